@@ -1,0 +1,85 @@
+package value
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+)
+
+// CheckType refuses a type whose == does not mean "the same data", naming the field. It also reports whether the type
+// holds floats, whose values need [CheckFloats].
+func CheckType(t reflect.Type) (floats bool, err error) {
+	seen := map[reflect.Type]bool{}
+	var visit func(reflect.Type, string) error
+	visit = func(t reflect.Type, path string) error {
+		if seen[t] {
+			return nil
+		}
+		seen[t] = true
+		switch zero := reflect.New(t).Elem(); {
+		case zero.CanFloat():
+			floats = true
+		case zero.CanInt(), zero.CanUint(), t.Kind() == reflect.Bool, t.Kind() == reflect.String:
+		case t.Kind() == reflect.Array:
+			return visit(t.Elem(), path+"[]")
+		case t.Kind() != reflect.Struct:
+			return fmt.Errorf("%s is %s (%s), which a state or message cannot hold: "+
+				"use plain data, or model.Seq, Set or Map", path, describeKind(t.Kind()), t)
+		case shapeOf(t) != "":
+			return visit(listIn(zero).slice().Type().Elem(), path+"[]")
+		default:
+			for f := range t.Fields() {
+				if err := visit(f.Type, path+"."+f.Name); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	err = visit(t, t.String())
+	return floats, err
+}
+
+func describeKind(kind reflect.Kind) string {
+	switch kind {
+	case reflect.Pointer, reflect.UnsafePointer:
+		return "a pointer"
+	case reflect.Interface:
+		return "an interface"
+	case reflect.Chan:
+		return "a channel"
+	default:
+		return "a " + kind.String()
+	}
+}
+
+// CheckFloats refuses NaN, which differs from itself, and -0, which equals 0 but behaves otherwise.
+func CheckFloats(v any) error {
+	var found error
+	walk(addressable(v), reflect.TypeOf(v).String(), func(leaf reflect.Value, path string) {
+		if !leaf.CanFloat() || found != nil {
+			return
+		}
+		if x := leaf.Float(); math.IsNaN(x) || x == 0 && math.Signbit(x) {
+			found = fmt.Errorf("%s is %v, which a state or message cannot hold: use model.Distance or an integer", path, x)
+		}
+	})
+	return found
+}
+
+func walk(v reflect.Value, path string, visit func(leaf reflect.Value, path string)) {
+	switch {
+	case v.Kind() == reflect.Array, v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			walk(v.Index(i), path+"[]", visit)
+		}
+	case v.Kind() != reflect.Struct:
+		visit(v, path)
+	case shapeOf(v.Type()) != "":
+		walk(listIn(v).slice(), path, visit)
+	default:
+		for i := range v.NumField() {
+			walk(field(v, i), path+"."+v.Type().Field(i).Name, visit)
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package kernel
+
+import "slices"
+
+// Verb is the kind of an [Action]. Traces store it.
+type Verb string
+
+// The verbs, with the fields of Action that each uses. The others are zero.
+const (
+	Start     Verb = "start"     // Nodes: those that stay asleep.
+	Round     Verb = "round"     // Nodes: those that crash in it. Unsent, Lost.
+	Deliver   Verb = "deliver"   // Link, Message; Node receives.
+	Timeout   Verb = "timeout"   // Node.
+	Move      Verb = "move"      // Node, or -1 for a shared move; Name, Index.
+	Lose      Verb = "lose"      // Link, Message.
+	Duplicate Verb = "duplicate" // Link, Message.
+	Crash     Verb = "crash"     // Node.
+	Restart   Verb = "restart"   // Node.
+	Partition Verb = "partition" // Nodes: the side without position 0.
+	Heal      Verb = "heal"
+	Fire      Verb = "fire"  // Node. Field programs under the fair scheduler; in lock-step they take a Round.
+	Sense     Verb = "sense" // Node, Name, Index: the environment switches a field program's sensors.
+	Sever     Verb = "sever" // Links: the environment takes them from a field program.
+	Join      Verb = "join"  // Links: the environment gives them to a field program.
+)
+
+// Action is one choice of the scheduler or the environment, named by its meaning. Nodes are positions, links are
+// indices into the network's links, and lists ascend.
+type Action struct {
+	Verb    Verb
+	Node    int
+	Link    int
+	Message Value
+	// Name and Index pick the Index-th move offered under that name.
+	Name  string
+	Index int
+	Nodes []int
+	Links []int
+	// Unsent lists the links on which a node that crashes in mid-round no longer sends its message.
+	Unsent []int
+	// Lost lists the links whose message of this round is lost.
+	Lost []int
+	_    struct{}
+}
+
+// Equal reports whether two actions are the same.
+func (a Action) Equal(b Action) bool {
+	return a.Verb == b.Verb && a.Node == b.Node && a.Link == b.Link && a.Message == b.Message && a.Name == b.Name &&
+		a.Index == b.Index && slices.Equal(a.Nodes, b.Nodes) && slices.Equal(a.Links, b.Links) &&
+		slices.Equal(a.Unsent, b.Unsent) && slices.Equal(a.Lost, b.Lost)
+}
+
+// Faults returns how much of the fault budget the action spends.
+func (a Action) Faults() int {
+	switch a.Verb {
+	case Round:
+		return len(a.Nodes) + len(a.Lost)
+	case Lose, Duplicate, Crash, Restart, Partition:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// Task is a unit of fairness: the rounds, one channel, one timer, one node's firing, or one component's named move.
+type Task struct {
+	Verb       Verb
+	Node, Link int
+	Name       string
+	_          struct{}
+}
+
+// Task returns the action's unit of fairness. A fault, or another act of the environment, has none: nothing forces it.
+func (a Action) Task() (Task, bool) {
+	switch a.Verb {
+	case Round, Deliver, Timeout, Move, Fire:
+		return Task{Verb: a.Verb, Node: a.Node, Link: a.Link, Name: a.Name}, a.Faults() == 0
+	default:
+		return Task{}, false
+	}
+}
+
+// Sent is a message put on a link.
+type Sent struct {
+	Link    int
+	Message Value
+	_       struct{}
+}
+
+// Step is an action taken, and the state that it led to.
+type Step struct {
+	Action Action
+	// Coins are the outcomes of Choose, in the order of the calls.
+	Coins []int
+	// Sent includes messages that were lost, or whose receiver had crashed.
+	Sent  []Sent
+	State *State
+	_     struct{}
+}
+
+// Run is an execution. Steps[0] is the start, so a run of k steps has k+1 entries.
+type Run struct {
+	Steps []Step
+	// Lasso says that the last state equals that of Steps[LoopStart], so that the steps after it repeat for ever.
+	Lasso     bool
+	LoopStart int
+	_         struct{}
+}
+
+// Len returns the number of steps after the start.
+func (r Run) Len() int { return len(r.Steps) - 1 }
+
+// Last returns the last state.
+func (r Run) Last() *State { return r.Steps[r.Len()].State }

@@ -1,0 +1,68 @@
+package kernel
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// ErrDisabled says that an action, or its coins, cannot be taken in the given state.
+var ErrDisabled = errors.New("the action is not enabled")
+
+// ModelError says that the algorithm or a property is faulty: it panicked, is impure, read what it had not declared,
+// or holds data that a state cannot.
+type ModelError struct {
+	Cause string
+	_     struct{}
+}
+
+// Error returns the cause.
+func (e *ModelError) Error() string { return e.Cause }
+
+func fail(format string, args ...any) { panic(&ModelError{Cause: fmt.Sprintf(format, args...)}) }
+
+// Guard runs f, which calls a user's functions, and turns a panic into a [ModelError] that says where it happened.
+func Guard(f func()) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *ModelError:
+			err = cause
+		default:
+			err = &ModelError{Cause: fmt.Sprintf("panic%s: %v", panicSite(), cause)}
+		}
+	}()
+	f()
+	return nil
+}
+
+// panicSite names the innermost frame under the panic that is neither the runtime's nor a collection's.
+func panicSite() string {
+	callers := make([]uintptr, 32)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		name := frame.Function[strings.LastIndex(frame.Function, "/")+1:]
+		if pkg, _, _ := strings.Cut(name, "."); pkg != "runtime" && pkg != "model" && pkg != "value" {
+			return fmt.Sprintf(" in %s (%s:%d)", name, filepath.Base(frame.File), frame.Line)
+		}
+	}
+	return ""
+}
+
+// Repeat calls a user's function the given number of times, at least once, and returns its result. It panics with a
+// [ModelError] if two results differ. This is best effort: 64 calls miss a dependence on the order of a two-entry map
+// about once in 5,000.
+func Repeat[T any](what string, times int, call func() T, equal func(a, b T) bool) T {
+	first := call()
+	for range times - 1 {
+		if !equal(first, call()) {
+			fail("%s is impure: it gave two results for the same arguments; "+
+				"look for a clock, rand, a global variable or a range over a Go map", what)
+		}
+	}
+	return first
+}

@@ -1,0 +1,131 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Setting is the environment that an algorithm runs in. The zero value has FIFO channels without a bound, every node
+// starting, no fault and weak fairness.
+type Setting struct {
+	Channels   Channels   `json:"channels,omitempty"`
+	Initiators Initiators `json:"initiators,omitempty"`
+	Fairness   Fairness   `json:"fairness,omitempty"`
+	Faults     Faults     `json:"faults,omitzero"`
+	// ChannelBound, if positive, leaves out every state with more messages than this in one channel.
+	ChannelBound int `json:"channel_bound,omitempty"`
+	_            struct{}
+}
+
+// Channels says in which order an asynchronous link delivers.
+type Channels string
+
+// The channel disciplines.
+const (
+	FIFO      Channels = "fifo"
+	Unordered Channels = "unordered"
+)
+
+// Initiators says which nodes of an asynchronous algorithm start by themselves.
+type Initiators string
+
+// The choices of initiators.
+const (
+	Everyone Initiators = "everyone"
+	// AnySubset starts each non-empty subset in turn. Another node runs Start when its first message arrives.
+	AnySubset Initiators = "any"
+)
+
+// Fairness says which endless runs count. It applies to each channel, timer and named move, and never forces a fault.
+type Fairness string
+
+// The strengths of fairness.
+const (
+	// WeakFairness takes an action that stays enabled.
+	WeakFairness Fairness = "weak"
+	// StrongFairness takes an action that is enabled again and again.
+	StrongFairness Fairness = "strong"
+	// NoFairness counts every endless run.
+	NoFairness Fairness = "none"
+)
+
+// Validate names the first value that is not one of the constants.
+func (s Setting) Validate() error {
+	switch {
+	case !slices.Contains([]Channels{"", FIFO, Unordered}, s.Channels):
+		return fmt.Errorf("channels are fifo or unordered, not %q", s.Channels)
+	case !slices.Contains([]Initiators{"", Everyone, AnySubset}, s.Initiators):
+		return fmt.Errorf("initiators are everyone or any, not %q", s.Initiators)
+	case !slices.Contains([]Fairness{"", WeakFairness, StrongFairness, NoFairness}, s.Fairness):
+		return fmt.Errorf("fairness is weak, strong or none, not %q", s.Fairness)
+	case s.ChannelBound < 0:
+		return fmt.Errorf("the channel bound %d is negative", s.ChannelBound)
+	}
+	for i, budget := range s.Faults.budgets() {
+		if *budget < 0 || *budget > maxBudget {
+			return fmt.Errorf("the budget %s=%d is not from 0 to %d", faultNames[i], *budget, maxBudget)
+		}
+	}
+	return nil
+}
+
+// Faults counts faults by kind: as a budget, the most that one run may suffer.
+type Faults struct {
+	// Loss drops a message.
+	Loss int `json:"loss,omitempty"`
+	// Dup delivers a message twice.
+	Dup int `json:"dup,omitempty"`
+	// Crash stops a node for good.
+	Crash int `json:"crash,omitempty"`
+	// Restart crashes a node and brings it back with what its [Restarter] keeps.
+	Restart int `json:"restart,omitempty"`
+	// Partition splits the nodes in two. Messages between the sides are lost until it heals, which it may never do.
+	Partition int `json:"partition,omitempty"`
+	_         struct{}
+}
+
+const maxBudget = 100
+
+var faultNames = []string{"loss", "dup", "crash", "restart", "partition"}
+
+func (f *Faults) budgets() []*int { return []*int{&f.Loss, &f.Dup, &f.Crash, &f.Restart, &f.Partition} }
+
+// ParseFaults reads what [Faults.String] writes, such as "loss=1,crash=1" or "none".
+func ParseFaults(text string) (Faults, error) {
+	var faults Faults
+	if text == "none" {
+		return faults, nil
+	}
+	for item := range strings.SplitSeq(text, ",") {
+		name, count, _ := strings.Cut(strings.TrimSpace(item), "=")
+		kind := slices.Index(faultNames, name)
+		if kind < 0 {
+			return Faults{}, fmt.Errorf("unknown fault %q: the faults are %s", name, strings.Join(faultNames, ", "))
+		}
+		budget, err := strconv.Atoi(count)
+		if err != nil {
+			return Faults{}, fmt.Errorf("fault %q needs a whole number, as in %s=1", item, name)
+		}
+		*faults.budgets()[kind] = budget
+	}
+	return faults, Setting{Faults: faults}.Validate()
+}
+
+// Total returns the number of faults of all kinds.
+func (f Faults) Total() int { return f.Loss + f.Dup + f.Crash + f.Restart + f.Partition }
+
+// String lists the kinds that are not zero, or says "none".
+func (f Faults) String() string {
+	var items []string
+	for i, budget := range f.budgets() {
+		if *budget != 0 {
+			items = append(items, fmt.Sprintf("%s=%d", faultNames[i], *budget))
+		}
+	}
+	if items == nil {
+		return "none"
+	}
+	return strings.Join(items, ",")
+}

@@ -1,0 +1,164 @@
+package counterexamples
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	format  = "recount-trace"
+	version = 1
+	// maxBytes is the size of the largest trace that Read accepts.
+	maxBytes = 256 << 20
+)
+
+var errTooLarge = fmt.Errorf("the trace is larger than the limit of %d MiB", maxBytes>>20)
+
+// Write writes the trace as JSON, a step to a line.
+func (t *Trace) Write(w io.Writer) error {
+	head := *t
+	head.Steps = []Step{}
+	text, err := json.Marshal(head)
+	if err != nil {
+		return err
+	}
+	out := bytes.NewBuffer(bytes.TrimSuffix(text, []byte("]}")))
+	separator := "\n"
+	for _, step := range t.Steps {
+		if text, err = json.Marshal(step); err != nil {
+			return err
+		}
+		out.WriteString(separator)
+		out.Write(text)
+		separator = ",\n"
+	}
+	out.WriteString("\n]}\n")
+	_, err = out.WriteTo(w)
+	return err
+}
+
+// Save writes the trace to a file, making its folder if need be.
+func (t *Trace) Save(path string) error {
+	var text bytes.Buffer
+	if err := errors.Join(t.Write(&text), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text.Bytes(), 0o666)
+}
+
+// Load reads a trace file.
+func Load(path string) (*Trace, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var trace *Trace
+	if info, statErr := file.Stat(); statErr == nil && info.Size() > maxBytes {
+		err = errTooLarge
+	} else {
+		trace, err = Read(file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return trace, nil
+}
+
+// Read reads a trace of up to 256 MiB, and checks that its nodes and links are in range. Only [Replay] checks that it
+// is a run.
+func Read(r io.Reader) (*Trace, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxBytes {
+		return nil, errTooLarge
+	}
+	if err = checkHeader(text); err != nil {
+		return nil, err
+	}
+	trace := new(Trace)
+	if err = json.Unmarshal(text, trace); err == nil {
+		err = trace.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the trace is damaged: %w", err)
+	}
+	return trace, nil
+}
+
+func checkHeader(text []byte) error {
+	var header struct {
+		Format  string
+		Version int
+	}
+	err := json.Unmarshal(text, &header)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if len(bytes.TrimSpace(text)) == 0 {
+			return errors.New("not a recount trace: the file is empty")
+		}
+		if bytes.Contains(text, []byte(format)) {
+			return fmt.Errorf("the trace is truncated or damaged at byte %d: %w", syntax.Offset, err)
+		}
+		return fmt.Errorf("not a recount trace: it is not JSON (%w)", err)
+	}
+	switch {
+	case header.Format != format:
+		return fmt.Errorf(`not a recount trace: it lacks "format": %q`, format)
+	case header.Version > version:
+		return fmt.Errorf("the trace has format version %d, and this recount reads up to version %d: upgrade it",
+			header.Version, version)
+	case header.Version < 1:
+		return errors.New("the trace is damaged: it has no format version")
+	}
+	return nil
+}
+
+func (t *Trace) validate() error {
+	if _, err := t.Instance(); err != nil {
+		return err
+	}
+	switch {
+	case t.Algorithm == "":
+		return errors.New("it names no algorithm")
+	case len(t.Steps) == 0:
+		return errors.New("it has no steps")
+	case t.LoopStart != nil && (*t.LoopStart < 0 || *t.LoopStart >= t.Len()):
+		return fmt.Errorf("its loop starts at step %d of %d", *t.LoopStart, t.Len())
+	case t.Violation != nil && !within(t.Violation.Nodes, t.Network.Nodes):
+		return errors.New("its violation names a node that the network lacks")
+	}
+	for i := range t.Steps {
+		if !t.Steps[i].fits(t.Network.Nodes, len(t.Network.Links)) {
+			return fmt.Errorf("step %d does not fit the network's nodes and links", i)
+		}
+	}
+	return t.Setting.Validate()
+}
+
+func (s *Step) fits(nodes, links int) bool {
+	a, state := &s.Action, &s.State
+	named := slices.Concat(a.Links, a.Unsent, a.Lost, state.Severed)
+	if a.Link != 0 || a.Message != nil {
+		named = append(named, a.Link)
+	}
+	for _, sent := range slices.Concat(s.Sent, state.InFlight) {
+		named = append(named, sent.Link)
+	}
+	return len(state.Nodes) == nodes && a.Node >= -1 && a.Node < nodes && within(named, links) &&
+		within(slices.Concat(a.Nodes, state.Asleep, state.Crashed, state.Leaders), nodes)
+}
+
+func within(indices []int, size int) bool {
+	return !slices.ContainsFunc(indices, func(i int) bool { return i < 0 || i >= size })
+}

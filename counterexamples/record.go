@@ -1,0 +1,90 @@
+package counterexamples
+
+import (
+	"encoding/json"
+
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// Record writes down a run of sys. If the run violates one of the plan's claims, the trace is a counterexample to the
+// earliest violation, and stops there.
+func Record(plan *spec.Plan, sys *kernel.System, run kernel.Run) (*Trace, error) {
+	claim, found, run, err := judge.First(plan.Claims, sys, run)
+	if err != nil {
+		return nil, err
+	}
+	instance := sys.Instance()
+	trace := &Trace{
+		Format: format, Version: version, Algorithm: plan.Name, Model: plan.Program.Signature().Kind,
+		Network: instance.Network.Layout(), UIDs: instance.UIDs, Root: instance.Root, Setting: sys.Setting(),
+	}
+	if len(plan.Params) > 0 {
+		trace.Params = map[string]string{}
+	}
+	for _, param := range plan.Params {
+		trace.Params[param.Name] = param.Value
+	}
+	if found != nil {
+		trace.Violation = &Violation{Property: plan.Claims[claim].Name, Message: found.Sentence(instance), Nodes: found.Nodes}
+	}
+	if run.Lasso {
+		trace.LoopStart = &run.LoopStart
+	}
+	err = kernel.Guard(func() {
+		values := encoder{}
+		for _, step := range run.Steps {
+			recorded := values.step(step)
+			for position, local := range step.State.Nodes {
+				if plan.Mark(local).Leader {
+					recorded.State.Leaders = append(recorded.State.Leaders, position)
+				}
+			}
+			trace.Steps = append(trace.Steps, recorded)
+		}
+	})
+	return trace, err
+}
+
+// encoder remembers encodings, since most of a state is the same from step to step.
+type encoder map[kernel.Value]json.RawMessage
+
+func (e encoder) value(v kernel.Value) json.RawMessage {
+	if v != nil && e[v] == nil {
+		e[v] = kernel.Encode(v)
+	}
+	return e[v]
+}
+
+func (e encoder) step(step kernel.Step) Step {
+	a, s := step.Action, step.State
+	recorded := Step{
+		Action: Action{
+			Verb: a.Verb, Node: a.Node, Link: a.Link, Message: e.value(a.Message), Name: a.Name, Index: a.Index,
+			Nodes: a.Nodes, Links: a.Links, Unsent: a.Unsent, Lost: a.Lost,
+		},
+		Coins: step.Coins,
+		State: State{Shared: e.value(s.Shared), Severed: s.Severed},
+	}
+	for _, sent := range step.Sent {
+		recorded.Sent = append(recorded.Sent, Sent{Link: sent.Link, Message: e.value(sent.Message)})
+	}
+	state := &recorded.State
+	for position, local := range s.Nodes {
+		state.Nodes = append(state.Nodes, e.value(local))
+		switch s.Health[position] {
+		case kernel.Asleep:
+			state.Asleep = append(state.Asleep, position)
+		case kernel.Crashed:
+			state.Crashed = append(state.Crashed, position)
+		case kernel.Running:
+		}
+	}
+	for link, channel := range s.Channels {
+		for _, message := range channel {
+			state.InFlight = append(state.InFlight, Sent{Link: link, Message: e.value(message)})
+		}
+	}
+	return recorded
+}

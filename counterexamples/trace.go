@@ -1,0 +1,100 @@
+// Package counterexamples is the trace: one run of an algorithm, stored as versioned JSON and replayed through the
+// reference semantics. Package render shows a trace to people.
+//
+// A trace holds the instance and every choice, named by its meaning, and replay re-executes them. It holds every state
+// too, but only to compare and to show: states are never decoded.
+package counterexamples
+
+import (
+	"encoding/json"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// Trace is one run, with the violation that it shows if it is a counterexample. Nodes are positions from 0, and links
+// are indices into Network.Links. States and messages are as [kernel.Encode] writes them.
+type Trace struct {
+	Format    string            `json:"format"`
+	Version   int               `json:"version"`
+	Algorithm string            `json:"algorithm"`
+	Params    map[string]string `json:"params,omitempty"`
+	Model     kernel.Kind       `json:"model"`
+	Network   model.Layout      `json:"network"`
+	UIDs      []model.UID       `json:"uids"`
+	Root      int               `json:"root"`
+	Setting   model.Setting     `json:"setting"`
+	Violation *Violation        `json:"violation,omitempty"`
+	// LoopStart is set for a lasso: the last state equals that of Steps[*LoopStart].
+	LoopStart *int `json:"loop_start,omitempty"`
+	// Steps[0] is the start, so a run of k steps has k+1 entries.
+	Steps []Step `json:"steps"`
+	_     struct{}
+}
+
+// Violation says what a trace breaks at its last step.
+type Violation struct {
+	Property string `json:"property"`
+	// Message is one sentence on what broke, with the names of the nodes at fault.
+	Message string `json:"message"`
+	Nodes   []int  `json:"nodes,omitempty"`
+	_       struct{}
+}
+
+// Step is an action, its coin flips, what it sent, and the state after it.
+type Step struct {
+	Action Action `json:"action"`
+	Coins  []int  `json:"coins,omitempty"`
+	Sent   []Sent `json:"sent,omitempty"`
+	State  State  `json:"state"`
+	_      struct{}
+}
+
+// Action is a [kernel.Action] with its message encoded. A field that is absent from the JSON is zero.
+type Action struct {
+	Verb    kernel.Verb     `json:"verb"`
+	Node    int             `json:"node,omitempty"`
+	Link    int             `json:"link,omitempty"`
+	Message json.RawMessage `json:"message,omitempty"`
+	Name    string          `json:"name,omitempty"`
+	Index   int             `json:"index,omitempty"`
+	Nodes   []int           `json:"nodes,omitempty"`
+	Links   []int           `json:"links,omitempty"`
+	Unsent  []int           `json:"unsent,omitempty"`
+	Lost    []int           `json:"lost,omitempty"`
+	_       struct{}
+}
+
+// Sent is a message on a link.
+type Sent struct {
+	Link    int             `json:"link"`
+	Message json.RawMessage `json:"message"`
+	_       struct{}
+}
+
+// State is a global state.
+type State struct {
+	Nodes  []json.RawMessage `json:"nodes"`
+	Shared json.RawMessage   `json:"shared,omitempty"`
+	// InFlight is in order of link, and within a link in the channel's order.
+	InFlight []Sent `json:"in_flight,omitempty"`
+	Asleep   []int  `json:"asleep,omitempty"`
+	Crashed  []int  `json:"crashed,omitempty"`
+	Severed  []int  `json:"severed,omitempty"`
+	// Leaders lists the nodes that the Spec marks as leaders. It is for display, and replay does not compare it.
+	Leaders []int `json:"leaders,omitempty"`
+	_       struct{}
+}
+
+// Len returns the number of steps after the start.
+func (t *Trace) Len() int { return len(t.Steps) - 1 }
+
+// Instance rebuilds the network and its UIDs.
+func (t *Trace) Instance() (model.Instance, error) {
+	network, err := model.NewNetwork(t.Network)
+	if err != nil {
+		return model.Instance{}, err
+	}
+	instance := model.Instance{Network: network, UIDs: t.UIDs, Root: t.Root}
+	return instance, instance.Validate()
+}

@@ -1,0 +1,61 @@
+package explorer
+
+import (
+	"time"
+
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// Options say what a check covers and what it may spend. The zero value checks the Spec's defaults on every core.
+type Options struct {
+	Scope spec.Scope
+	// Reduce is ReduceAuto if empty.
+	Reduce Reduction
+	// Workers is the number of threads. Zero means every core. No result depends on it.
+	Workers int
+	// Memory is the most bytes that the process should hold. Zero means a safe share of what the machine allows.
+	Memory uint64
+	// MaxStates stops the check once it has reached so many states. Zero is no limit.
+	MaxStates uint64
+	// MaxRounds gives up on a synchronous run. Zero means well above the Spec's round bound.
+	MaxRounds int
+	// Checkpoint is a folder in which the check saves its progress, and from which it resumes.
+	Checkpoint string
+	// CheckpointEvery is the time between saves. Zero means a minute.
+	CheckpointEvery time.Duration
+	// Shard limits the check to one part of each size's instances. See [Merge].
+	Shard Shard
+	// Progress, if set, is called a few times a second, from one goroutine.
+	Progress func(Progress)
+	_        struct{}
+}
+
+// Reduction says which reductions a search may apply. Each is applied only where it is sound for the properties at
+// hand, and the result says what was applied.
+type Reduction string
+
+// The choices of reduction.
+const (
+	ReduceAuto         Reduction = "auto"
+	ReduceNone         Reduction = "none"
+	ReducePartialOrder Reduction = "por"
+	ReduceSymmetry     Reduction = "symmetry"
+)
+
+// Shard is part Index, from 0, of Count equal parts. The zero value is the whole.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+	_     struct{}
+}
+
+// Progress is a check's position while it runs.
+type Progress struct {
+	// Size is the number of nodes now being checked.
+	Size int
+	// Instances counts those covered of all sizes, out of Total. States counts those reached.
+	Instances, Total, States uint64
+	// Memory is the bytes that the process holds.
+	Memory uint64
+	_      struct{}
+}

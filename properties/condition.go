@@ -1,0 +1,83 @@
+package properties
+
+import (
+	"errors"
+	"reflect"
+
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// Condition is a predicate on one global state.
+type Condition struct {
+	erased *judge.Condition
+	err    error
+}
+
+func (c Condition) check() error {
+	if c.erased == nil {
+		return errors.New("its condition is the zero Condition")
+	}
+	return c.err
+}
+
+func eraseView[S, V comparable](view func(S) V) (func(kernel.Value) kernel.Value, error) {
+	box, err := kernel.Boxer[V]()
+	return func(state kernel.Value) kernel.Value { return box(view(state.(S))) }, err
+}
+
+// Nodes is the condition that check returns nil. Check sees each node's state through view. Keep the view to what the
+// check needs: the fewer distinct views, the less often check runs, and the more steps a reduction may skip.
+func Nodes[S, V comparable](view func(S) V, check func(World[V]) error) Condition {
+	erased, err := eraseView(view)
+	return Condition{err: err, erased: &judge.Condition{
+		State: reflect.TypeFor[S](),
+		View:  erased,
+		Check: func(scene *judge.Scene) error { return check(World[V]{scene}) },
+	}}
+}
+
+// NodesAndShared is [Nodes] for a check that also reads a machine's shared value.
+func NodesAndShared[L, V, G comparable](view func(L) V, check func(w World[V], shared G) error) Condition {
+	c := Nodes(view, func(w World[V]) error { return check(w, w.scene.Shared.(G)) })
+	c.erased.Shared = reflect.TypeFor[G]()
+	return c
+}
+
+// Shared is the condition that a machine's shared value satisfies holds.
+func Shared[G comparable](holds func(G) bool) Condition {
+	return Condition{erased: &judge.Condition{
+		Shared: reflect.TypeFor[G](),
+		View:   func(kernel.Value) kernel.Value { return struct{}{} },
+		Check: func(scene *judge.Scene) error {
+			if !holds(scene.Shared.(G)) {
+				return errors.New("the shared value does not satisfy it")
+			}
+			return nil
+		},
+	}}
+}
+
+// Every is the condition that every node that has not crashed satisfies holds.
+func Every[S comparable](holds func(S) bool) Condition {
+	return every(holds, "not every node satisfies it")
+}
+
+func every[S comparable](holds func(S) bool, otherwise string) Condition {
+	return Nodes(holds, func(w World[bool]) error {
+		if w.Count(false) > 0 {
+			return w.Blame(otherwise, false)
+		}
+		return nil
+	})
+}
+
+// Some is the condition that some node that has not crashed satisfies holds.
+func Some[S comparable](holds func(S) bool) Condition {
+	return Nodes(holds, func(w World[bool]) error {
+		if w.Count(true) == 0 {
+			return errors.New("no node satisfies it")
+		}
+		return nil
+	})
+}

@@ -1,0 +1,100 @@
+package properties
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+func leads[S comparable](status func(S) model.Status) func(S) bool {
+	return func(s S) bool { return status(s) == model.Leader }
+}
+
+func election[S comparable](p Property, status func(S) model.Status, statement string) Property {
+	p.claim.Leads = func(state kernel.Value) bool { return status(state.(S)) == model.Leader }
+	return p.Stating(statement)
+}
+
+func atMostOneLeader(w World[bool]) error {
+	if w.Count(true) > 1 {
+		return w.Blame("there is more than one leader", true)
+	}
+	return nil
+}
+
+// UniqueLeader claims that there are never two leaders at once. A crashed leader does not count.
+func UniqueLeader[S comparable](status func(S) model.Status) Property {
+	return election(Invariant("unique-leader", Nodes(leads(status), atMostOneLeader)), status,
+		"there are never two leaders")
+}
+
+// OneLeader is the condition that exactly one node that has not crashed is a leader.
+func OneLeader[S comparable](status func(S) model.Status) Condition {
+	return Nodes(leads(status), func(w World[bool]) error {
+		if w.Count(true) == 0 {
+			return errors.New("nobody is leader")
+		}
+		return atMostOneLeader(w)
+	})
+}
+
+// LeaderElected claims that a run ends with exactly one leader. A crashed leader does not count.
+func LeaderElected[S comparable](status func(S) model.Status) Property {
+	return election(AtEnd("leader-elected", OneLeader(status)), status, "there is exactly one leader in the end")
+}
+
+// MaxUIDElected claims that no node but the one with the largest UID is ever leader, even if that one has crashed.
+func MaxUIDElected[S comparable](status func(S) model.Status) Property {
+	return extremeElected("max-uid-elected", "largest", slices.Max, status)
+}
+
+// MinUIDElected claims that no node but the one with the smallest UID is ever leader, even if that one has crashed.
+func MinUIDElected[S comparable](status func(S) model.Status) Property {
+	return extremeElected("min-uid-elected", "smallest", slices.Min, status)
+}
+
+func extremeElected[S comparable](
+	name, adjective string, extreme func([]model.UID) model.UID, status func(S) model.Status,
+) Property {
+	return election(Invariant(name, Nodes(leads(status), func(w World[bool]) error {
+		if w.Count(true) == 0 {
+			return nil
+		}
+		w.scene.Reads |= judge.ReadsExtremes
+		uids := w.scene.Instance.UIDs
+		rightful := extreme(uids)
+		usurps := func(position int) bool { return w.is(position, true) && uids[position] != rightful }
+		for position := range uids {
+			if usurps(position) {
+				return &judge.Blame{Reason: "a leader does not have the " + adjective + " UID", AtFault: usurps}
+			}
+		}
+		return nil
+	})), status, "only the node with the "+adjective+" UID is ever leader")
+}
+
+// LeaderStable claims that a leader stays leader, unless it restarts.
+func LeaderStable[S comparable](status func(S) model.Status) Property {
+	return election(OnChange("leader-stable", leads(status), func(before, _ bool) error {
+		if before {
+			return errors.New("a leader stopped being leader")
+		}
+		return nil
+	}), status, "a leader stays leader")
+}
+
+// AllDecide claims that a run ends with every node that has not crashed a leader or a follower.
+func AllDecide[S comparable](status func(S) model.Status) Property {
+	decided := func(s S) bool { return status(s) != model.Unknown }
+	return election(AtEnd("all-decide", every(decided, "not every node has decided")), status,
+		"in the end every node is leader or follower")
+}
+
+// NoDeadlock claims that a run ends only when every node that has not crashed is in a final state.
+func NoDeadlock[S comparable](final func(S) bool) Property {
+	return AtEnd("no-deadlock", every(final, "nothing can happen, but not every node has finished")).
+		Stating("a run stops only when every node has finished")
+}

@@ -1,0 +1,99 @@
+// Package judge is the plain reference meaning of properties: whether one run violates one claim.
+//
+// Like model/kernel it is for those who build tools on recount. A [Claim] is a property with its types erased, laid
+// out as data so that an engine can memoise its parts.
+package judge
+
+import (
+	"reflect"
+
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// Kind says when a claim is judged.
+type Kind string
+
+// The kinds of claim, with the fields of Claim that each uses.
+const (
+	// State: Condition holds in every state in which Premise, if any, does.
+	State Kind = "state"
+	// Step: Change accepts each change of a node's view, except in a restart or on waking.
+	Step Kind = "step"
+	// End: Condition holds in every end in which Premise, if any, does. In a synchronous run, every state of a loop
+	// that flips no coin counts as an end.
+	End Kind = "end"
+	// Cost: a synchronous run stays within Cost.
+	Cost Kind = "cost"
+	// Sometimes: some reachable state satisfies Condition. No one run can violate it; unmet, it makes a check vacuous.
+	Sometimes Kind = "sometimes"
+	// Liveness: every fair run satisfies Temporal. A run that ends stays in its last state for ever.
+	Liveness Kind = "liveness"
+	// Relation: Relate finds nothing wrong with a synchronous run, comparing nodes or runs as it needs.
+	Relation Kind = "relation"
+)
+
+// Temporal is the shape of a liveness claim.
+type Temporal string
+
+// The shapes of liveness.
+const (
+	Eventually       Temporal = "eventually"
+	LeadsTo          Temporal = "leads-to" // Premise leads to Condition.
+	EventuallyAlways Temporal = "eventually-always"
+	AlwaysEventually Temporal = "always-eventually"
+	Terminates       Temporal = "terminates" // The run ends, and Condition, if any, holds at its end.
+)
+
+// Claim is a property as data. Its functions call the user's code, and so may panic: run them under [kernel.Guard].
+type Claim struct {
+	Name string
+	// Statement is the theorem in words.
+	Statement string
+	Kind      Kind
+	Condition *Condition
+	Premise   *Condition
+	Change    *Change
+	Cost      *CostBound
+	Temporal  Temporal
+	// AlmostSurely excuses endless runs that need some coin to avoid an outcome for ever.
+	AlmostSurely bool
+	// Relate returns the earliest violation in a run, or nil.
+	Relate func(sys *kernel.System, run kernel.Run) (*Violation, error)
+	// Leads, on a claim about an election, tells whether a node's state is a leader's.
+	Leads func(state kernel.Value) bool
+	// Err says why the claim is malformed.
+	Err error
+	_   struct{}
+}
+
+// Condition is a predicate on one global state, seen through a view of each node's state.
+type Condition struct {
+	// State and Shared are the types that it expects, or nil if it takes any. It reads the shared value only if
+	// Shared is set.
+	State, Shared reflect.Type
+	View          func(state kernel.Value) kernel.Value
+	// Check returns nil if the condition holds. It records in the scene what it read.
+	Check func(scene *Scene) error
+	_     struct{}
+}
+
+// Change judges how one node's view may change.
+type Change struct {
+	State reflect.Type
+	View  func(state kernel.Value) kernel.Value
+	// Check is called only with views that differ.
+	Check func(before, after kernel.Value) error
+	_     struct{}
+}
+
+// Violation says where and how a run breaks a claim.
+type Violation struct {
+	// Step is the number of steps that it takes to show.
+	Step int
+	// Endless says that it rests on the run's loop.
+	Endless bool
+	// Nodes are the positions at fault, if any are.
+	Nodes   []int
+	Message string
+	_       struct{}
+}

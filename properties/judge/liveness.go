@@ -1,0 +1,124 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+func (t *trial) liveness() *Violation {
+	// The states from forever to the last recur without end.
+	forever := t.run.Len()
+	if t.run.Lasso {
+		forever = t.run.LoopStart
+		if !t.fair() || t.claim.AlmostSurely && !t.closedUnderCoins() {
+			return nil
+		}
+	} else if !t.ended(forever) {
+		return nil
+	}
+	if t.claim.Temporal == Terminates {
+		return t.termination(forever)
+	}
+	lastHeld := t.run.Len()
+	for lastHeld >= 0 && t.test(t.claim.Condition, lastHeld) != nil {
+		lastHeld--
+	}
+	switch {
+	case t.claim.Temporal == EventuallyAlways:
+		for step := forever; step <= t.run.Len(); step++ {
+			if found := t.test(t.claim.Condition, step); found != nil {
+				return t.endless(found, "it never comes to hold for good: ")
+			}
+		}
+	case lastHeld >= forever:
+	case t.claim.Temporal == AlwaysEventually:
+		return t.endless(t.test(t.claim.Condition, forever), "from some point on it never holds: ")
+	case t.claim.Temporal == Eventually && lastHeld < 0:
+		return t.endless(t.test(t.claim.Condition, forever), "it never comes true: ")
+	case t.claim.Temporal == LeadsTo:
+		for step := lastHeld + 1; step <= t.run.Len(); step++ {
+			if t.premised(step) {
+				return t.endless(t.test(t.claim.Condition, forever), "its premise came true, but it never follows: ")
+			}
+		}
+	}
+	return nil
+}
+
+func (t *trial) termination(forever int) *Violation {
+	for step := forever; step <= t.run.Len(); step++ {
+		if !t.ended(step) {
+			return t.endless(&Violation{Nodes: t.busyNodes(), Message: "the run repeats for ever"}, "")
+		}
+	}
+	if t.claim.Condition != nil {
+		if found := t.test(t.claim.Condition, forever); found != nil {
+			return t.endless(found, "the run ends, but ")
+		}
+	}
+	return nil
+}
+
+// busyNodes lists the nodes that send or change within the loop.
+func (t *trial) busyNodes() []int {
+	var busy []int
+	for step := t.run.LoopStart + 1; step <= t.run.Len(); step++ {
+		for _, sent := range t.run.Steps[step].Sent {
+			busy = append(busy, t.sys.Instance().Network.Link(sent.Link).From)
+		}
+		for position, local := range t.run.Steps[step].State.Nodes {
+			if local != t.run.Steps[step-1].State.Nodes[position] {
+				busy = append(busy, position)
+			}
+		}
+	}
+	slices.Sort(busy)
+	return slices.Compact(busy)
+}
+
+// fair reports whether the loop takes every task that the setting's fairness demands.
+func (t *trial) fair() bool {
+	fairness := t.sys.Setting().Fairness
+	if fairness == model.NoFairness {
+		return true
+	}
+	enabledIn, taken := map[kernel.Task]int{}, map[kernel.Task]bool{}
+	for step := t.run.LoopStart; step < t.run.Len(); step++ {
+		here := map[kernel.Task]bool{}
+		for _, action := range must(t.sys.Actions(t.run.Steps[step].State)) {
+			if task, forced := action.Task(); forced && !here[task] {
+				here[task] = true
+				enabledIn[task]++
+			}
+		}
+		if task, forced := t.run.Steps[step+1].Action.Task(); forced {
+			taken[task] = true
+		}
+	}
+	for task, states := range enabledIn {
+		if !taken[task] && (fairness == model.StrongFairness || states == t.run.Len()-t.run.LoopStart) {
+			return false
+		}
+	}
+	return true
+}
+
+// closedUnderCoins reports whether the loop's actions stay among its states however their coins fall. Only then can a
+// scheduler keep to those states with a probability above 0.
+func (t *trial) closedUnderCoins() bool {
+	var inLoop kernel.Index
+	for _, step := range t.run.Steps[t.run.LoopStart:] {
+		inLoop.Add(step.State)
+	}
+	for step := t.run.LoopStart; step < t.run.Len(); step++ {
+		for coins := range kernel.AllCoins() {
+			outcome := must(t.sys.Apply(t.run.Steps[step].State, t.run.Steps[step+1].Action, coins))
+			if _, escapes := inLoop.Add(outcome.State); escapes {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,103 @@
+package judge
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// Reads records what one call of a condition looked at. Any call may read n, the shared value, and how many nodes
+// that have not crashed have each view. Its result carries over to every scene that agrees on all that it read, which
+// is what lets an engine memoise it and trust a symmetry.
+type Reads uint8
+
+// What a call can read besides.
+const (
+	// ReadsExtremes: the views of the nodes with the largest and the smallest UID.
+	ReadsExtremes Reads = 1 << iota
+	// ReadsPositions: which node has which view, and which have crashed.
+	ReadsPositions
+	// ReadsInstance: the network, the UIDs, the root or the severed links.
+	ReadsInstance
+)
+
+// Scene is what a condition is asked about.
+type Scene struct {
+	Instance *model.Instance
+	// Views and Health are by position. A nil Health means that every node runs.
+	Views   []kernel.Value
+	Health  []kernel.Health
+	Shared  kernel.Value
+	Severed []int
+	Reads   Reads
+	_       struct{}
+}
+
+// Crashed reports whether the node at a position has crashed.
+func (s *Scene) Crashed(position int) bool {
+	return s.Health != nil && s.Health[position] == kernel.Crashed
+}
+
+// Blame is a failed check that names the nodes at fault. It finds them only on demand, so that failing reads no
+// position.
+type Blame struct {
+	Reason  string
+	AtFault func(position int) bool
+	_       struct{}
+}
+
+// Error returns the reason.
+func (b *Blame) Error() string { return b.Reason }
+
+// test evaluates a condition on a state, and returns nil if it holds.
+func (c *Condition) test(instance *model.Instance, s *kernel.State) *Violation {
+	scene := &Scene{
+		Instance: instance, Views: make([]kernel.Value, len(s.Nodes)),
+		Health: s.Health, Shared: s.Shared, Severed: s.Severed,
+	}
+	for position, local := range s.Nodes {
+		scene.Views[position] = c.View(local)
+	}
+	failure := c.Check(scene)
+	if failure == nil {
+		return nil
+	}
+	var nodes []int
+	if blame, ok := errors.AsType[*Blame](failure); ok {
+		for position := range s.Nodes {
+			if blame.AtFault(position) {
+				nodes = append(nodes, position)
+			}
+		}
+	}
+	return &Violation{Nodes: nodes, Message: failure.Error()}
+}
+
+// Holds reports whether the condition is true of a state.
+func (c *Condition) Holds(sys *kernel.System, s *kernel.State) (holds bool, err error) {
+	err = kernel.Guard(func() { holds = c.test(sys.Instance(), s) == nil })
+	return holds, err
+}
+
+// Sentence returns the message followed by the names of the nodes at fault.
+func (v *Violation) Sentence(instance *model.Instance) string {
+	const mostNamed = 8
+	var names []string
+	for _, position := range v.Nodes[:min(len(v.Nodes), mostNamed)] {
+		names = append(names, instance.Label(position))
+	}
+	if more := len(v.Nodes) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("%d more", more))
+	}
+	switch last := len(names) - 1; last {
+	case -1:
+		return v.Message
+	case 0:
+		return fmt.Sprintf("%s (node %s)", v.Message, names[0])
+	default:
+		return fmt.Sprintf("%s (nodes %s and %s)", v.Message, strings.Join(names[:last], ", "), names[last])
+	}
+}

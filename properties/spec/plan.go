@@ -1,0 +1,121 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// Plan is a Spec with a scope and its defaults applied: all that a tool needs to describe, check or replay it.
+type Plan struct {
+	Name        string
+	Description string
+	// Flaw and Violates are set for a broken variant: what is wrong, and the property that shows it.
+	Flaw, Violates string
+	Params         []Param
+	Program        kernel.Program
+	Class          topology.Class
+	// Claims are the selected properties, in the Spec's order. Unselected are the rest that could be.
+	Claims, Unselected []judge.Claim
+
+	Sizes     []int
+	Instances topology.Selection
+	Setting   model.Setting
+
+	Bounds    []kernel.Bound
+	Symmetric bool
+	// MessageKinds and MoveNames are the coverage goals. KindOf is nil if no kinds are declared.
+	MessageKinds, MoveNames []string
+	KindOf                  func(message kernel.Value) string
+	// Mark is never nil.
+	Mark     func(state kernel.Value) Mark
+	smallest int
+}
+
+// Plan applies a scope, or says what is wrong with the scope or the Spec. The zero Scope gives the defaults.
+func (s Spec) Plan(scope Scope) (*Plan, error) {
+	plan, err := s.plan(scope)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.name, err)
+	}
+	return plan, nil
+}
+
+func (s Spec) plan(scope Scope) (*Plan, error) {
+	// Defaults may set parameters, and parameters may change the defaults: read the definition twice.
+	first := s.definition(&Params{given: scope.Params})
+	for _, implied := range first.implied {
+		if slices.Contains(scope.Properties, implied.property) {
+			scope = scope.or(implied.defaults)
+		}
+	}
+	params := &Params{given: scope.or(first.defaults).Params}
+	d := s.definition(params)
+	if d.err != nil {
+		return nil, d.err
+	}
+	scope = scope.or(d.defaults)
+	plan := &Plan{
+		Name: s.name, Description: d.doc, Flaw: d.flaw, Violates: d.violates, Params: params.declared,
+		Program: d.program, Class: d.class, Instances: scope.Instances, Setting: scope.Setting,
+	}
+	if err := errors.Join(params.check(), scope.Setting.Validate(), d.validate()); err != nil {
+		return nil, err
+	}
+	if err := plan.choose(d, scope.Properties); err != nil {
+		return nil, err
+	}
+	for _, detail := range d.details {
+		detail.apply(plan)
+	}
+	var err error
+	plan.Sizes, err = scope.sizes(plan.smallest)
+	return plan, err
+}
+
+// choose selects the named properties, or else the claimed ones.
+func (p *Plan) choose(d definition, names []string) error {
+	var known []string
+	p.Mark = func(kernel.Value) Mark { return Mark{} }
+	for i, property := range d.properties() {
+		claim := property.Claim()
+		known = append(known, claim.Name)
+		byDefault := i < len(d.claims) || claim.Name == d.violates
+		if len(names) == 0 && byDefault || slices.Contains(names, claim.Name) {
+			p.Claims = append(p.Claims, claim)
+		} else {
+			p.Unselected = append(p.Unselected, claim)
+		}
+		if claim.Leads != nil {
+			p.Mark = func(state kernel.Value) Mark { return Mark{Leader: claim.Leads(state)} }
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("unknown property %q: it has %s", name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// properties lists the claims and then the offers.
+func (d definition) properties() []properties.Property {
+	return slices.Concat(d.claims, d.offers)
+}
+
+// System returns the reference semantics of the plan on one instance.
+func (p *Plan) System(instance model.Instance) (*kernel.System, error) {
+	return kernel.NewSystem(p.Program, instance, p.Setting, p.Bounds...)
+}
+
+// Space returns the plan's instances of one size.
+func (p *Plan) Space(n int) (*topology.Space, error) {
+	return p.Instances.Space(p.Class, p.Program.Signature().Knows, n)
+}

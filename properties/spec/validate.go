@@ -1,0 +1,68 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// validate checks that the properties and details fit the algorithm.
+func (d definition) validate() error {
+	signature := d.program.Signature()
+	named := map[string]bool{}
+	for _, property := range d.properties() {
+		claim := property.Claim()
+		if claim.Name == "" || named[claim.Name] {
+			return fmt.Errorf("each property needs a name of its own, and %q is not one", claim.Name)
+		}
+		named[claim.Name] = true
+		if err := fits(claim, signature); err != nil {
+			return fmt.Errorf("property %s: %w", claim.Name, err)
+		}
+	}
+	if d.violates != "" && !named[d.violates] {
+		return fmt.Errorf("it is said to violate %q, which is not among its properties", d.violates)
+	}
+	for _, detail := range d.details {
+		if detail.apply == nil {
+			return errors.New("a detail is the zero Detail")
+		}
+		if err := errors.Join(
+			sameType("state", detail.state, signature.State), sameType("message", detail.message, signature.Message),
+		); err != nil {
+			return fmt.Errorf("a detail: %w", err)
+		}
+	}
+	return nil
+}
+
+func fits(claim judge.Claim, signature kernel.Signature) error {
+	if (claim.Kind == judge.Cost || claim.Kind == judge.Relation) && signature.Kind != kernel.KindSync {
+		return errors.New("it applies to synchronous algorithms only")
+	}
+	err := claim.Err
+	for _, c := range []*judge.Condition{claim.Condition, claim.Premise} {
+		if c != nil {
+			err = errors.Join(err, sameType("state", c.State, signature.State),
+				sameType("shared value", c.Shared, signature.Shared))
+		}
+	}
+	if claim.Change != nil {
+		err = errors.Join(err, sameType("state", claim.Change.State, signature.State))
+	}
+	return err
+}
+
+func sameType(what string, wanted, actual reflect.Type) error {
+	switch {
+	case wanted == nil || wanted == actual:
+		return nil
+	case actual == nil:
+		return fmt.Errorf("it reads a %s of type %s, but the algorithm has none", what, wanted)
+	default:
+		return fmt.Errorf("it reads a %s of type %s, but the algorithm's is %s", what, wanted, actual)
+	}
+}

@@ -1,0 +1,92 @@
+package properties
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// World is one global state, as a view V of each node. Nodes are positions from 0 to Size()-1.
+//
+// A check that only counts views is the fastest, since its result is reused across states and instances, and it alone
+// allows symmetry reduction. Counts leave out crashed nodes.
+type World[V comparable] struct{ scene *judge.Scene }
+
+// Size returns the number of nodes, crashed ones included.
+func (w World[V]) Size() int { return len(w.scene.Views) }
+
+func (w World[V]) is(position int, view V) bool {
+	return !w.scene.Crashed(position) && w.scene.Views[position].(V) == view
+}
+
+// Count returns how many nodes have a view.
+func (w World[V]) Count(view V) int {
+	count := 0
+	for position := range w.scene.Views {
+		if w.is(position, view) {
+			count++
+		}
+	}
+	return count
+}
+
+// Counts yields each view that some node has, in ascending order, with how many have it.
+func (w World[V]) Counts() iter.Seq2[V, int] {
+	return func(yield func(V, int) bool) {
+		counts := map[kernel.Value]int{}
+		var views []kernel.Value
+		for position, view := range w.scene.Views {
+			if w.scene.Crashed(position) {
+				continue
+			}
+			if counts[view]++; counts[view] == 1 {
+				views = append(views, view)
+			}
+		}
+		slices.SortFunc(views, kernel.Compare)
+		for _, view := range views {
+			if !yield(view.(V), counts[view]) {
+				return
+			}
+		}
+	}
+}
+
+// At returns the view of one node. A crashed node keeps its last state.
+func (w World[V]) At(position int) V {
+	w.scene.Reads |= judge.ReadsPositions
+	return w.scene.Views[position].(V)
+}
+
+// Crashed reports whether a node has crashed.
+func (w World[V]) Crashed(position int) bool {
+	w.scene.Reads |= judge.ReadsPositions
+	return w.scene.Crashed(position)
+}
+
+// Instance returns the network, the UIDs and the root. Read it only.
+func (w World[V]) Instance() model.Instance {
+	w.scene.Reads |= judge.ReadsInstance
+	return *w.scene.Instance
+}
+
+// Severed reports whether a link of the network is cut, by a partition or by the environment of a field program.
+func (w World[V]) Severed(link int) bool {
+	w.scene.Reads |= judge.ReadsInstance
+	return slices.Contains(w.scene.Severed, link)
+}
+
+// Blame returns a failure that names as at fault the nodes that have one of the given views.
+func (w World[V]) Blame(reason string, views ...V) error {
+	return &judge.Blame{Reason: reason, AtFault: func(position int) bool {
+		return slices.ContainsFunc(views, func(view V) bool { return w.is(position, view) })
+	}}
+}
+
+// BlameAt returns a failure that names as at fault the nodes at the given positions.
+func (World[V]) BlameAt(reason string, positions ...int) error {
+	return &judge.Blame{Reason: reason, AtFault: func(position int) bool { return slices.Contains(positions, position) }}
+}

@@ -1,0 +1,73 @@
+package sweep
+
+import (
+	"sync"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+)
+
+// piece is a stretch of instances, and what came of it.
+type piece struct {
+	lo, hi uint64
+	// maxSteps, if not negative, is the length of the longest counterexample that still matters.
+	maxSteps int
+	// given is what maxSteps was at the start.
+	given   int
+	tally   job.Tally
+	finding *job.Finding
+	err     error
+}
+
+// report keeps a finding if it is the least so far. Findings must come in the order of their instances.
+func (p *piece) report(f *job.Finding) {
+	if f == nil || p.maxSteps >= 0 && f.Run.Len() > p.maxSteps {
+		return
+	}
+	if p.finding == nil || f.Run.Len() < p.maxSteps || f.Claim < p.finding.Claim {
+		p.finding, p.maxSteps = f, f.Run.Len()
+	}
+}
+
+// queue hands out pieces in order, and merges them in order.
+type queue struct {
+	mutex          sync.Mutex
+	total          *piece
+	next, hi, size uint64
+	waiting        map[uint64]*piece // Finished, by lo.
+	failed         bool
+}
+
+func newQueue(total *piece, hi, size uint64) *queue {
+	return &queue{total: total, next: total.hi, hi: hi, size: size, waiting: map[uint64]*piece{}}
+}
+
+func (q *queue) pieces() uint64 { return (q.hi-q.next-1)/q.size + 1 }
+
+func (q *queue) take() *piece {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	if q.failed || q.next == q.hi {
+		return nil
+	}
+	p := &piece{lo: q.next, hi: q.next + min(q.size, q.hi-q.next), maxSteps: q.total.maxSteps, given: q.total.maxSteps}
+	q.next = p.hi
+	return p
+}
+
+func (q *queue) finish(done *piece) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	q.waiting[done.lo], q.failed = done, q.failed || done.err != nil
+	for p := q.waiting[q.total.hi]; p != nil; p = q.waiting[q.total.hi] {
+		delete(q.waiting, p.lo)
+		if p.err != nil {
+			if p.given == q.total.maxSteps {
+				q.total.err = p.err
+			}
+			return
+		}
+		q.total.hi = p.hi
+		q.total.tally.Add(p.tally)
+		q.total.report(p.finding)
+	}
+}

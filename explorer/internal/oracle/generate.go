@@ -1,0 +1,184 @@
+package oracle
+
+import (
+	"fmt"
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties"
+	"github.com/recount-checker/recount/properties/judge"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// Family is a sort of random algorithm. Every one has a finite state space, most often of under a thousand states.
+type Family string
+
+// The families.
+const (
+	// Sync is deterministic and has no faults, so it suits a sweep. Its default scope has every order of UIDs.
+	Sync Family = "sync"
+	// BranchingSync flips coins, suffers faults, or both.
+	BranchingSync Family = "branching-sync"
+	// Async has timers, coins, restarts, faults, bounds, unordered channels and sleeping nodes, each now and then.
+	Async Family = "async"
+	// SymmetricAsync is like Async, on cliques, with addresses in its states and messages.
+	SymmetricAsync   Family = "symmetric-async"
+	Machine          Family = "machine"
+	SymmetricMachine Family = "symmetric-machine"
+)
+
+// Searched lists the families that have a state graph.
+var Searched = []Family{BranchingSync, Async, SymmetricAsync, Machine, SymmetricMachine}
+
+// Safety lists the kinds of claim that one state or one step can show.
+var Safety = []judge.Kind{judge.State, judge.Step, judge.End, judge.Sometimes}
+
+// Case is a random algorithm with one to three random properties. The Spec's defaults give one size, the setting and,
+// except for [Sync], one instance.
+type Case struct {
+	Family Family
+	Seed   uint64
+	Spec   spec.Spec
+}
+
+// GoString is how rapid reports the case.
+func (c Case) GoString() string { return c.Spec.Name() }
+
+// Search returns the job of searching the case's first instance, with one worker and no limit or reduction.
+func (c Case) Search() (job.Search, error) { return SearchOf(c.Spec, spec.Scope{}) }
+
+// SearchOf returns the job of searching the first instance of the largest size in a scope, with one worker and no
+// limit or reduction.
+func SearchOf(s spec.Spec, scope spec.Scope) (job.Search, error) {
+	plan, err := s.Plan(scope)
+	if err != nil {
+		return job.Search{}, err
+	}
+	instance, err := plan.Instances.One(plan.Class, plan.Program.Signature().Knows, slices.Max(plan.Sizes))
+	if err != nil {
+		return job.Search{}, err
+	}
+	system, err := plan.System(instance)
+	return job.Search{Job: &job.Job{Plan: plan}, System: system, Workers: 1, MaxSteps: -1}, err
+}
+
+// Cases generates what [Family.Case] returns.
+func (f Family) Cases(kinds ...judge.Kind) *rapid.Generator[Case] {
+	return rapid.Custom(func(t *rapid.T) Case {
+		// Rapid favours small numbers, so one draw alone would often repeat.
+		seed := table{seed: rapid.Uint64().Draw(t, "seed")}.row(rapid.Int().Draw(t, "salt")).Uint64()
+		return f.Case(seed, kinds...)
+	})
+}
+
+// Case returns the case of a seed, with properties of the given kinds: by default, of every kind that fits the family
+// but relations.
+func (f Family) Case(seed uint64, kinds ...judge.Kind) Case {
+	d := table{seed: seed}.row(len(f))
+	if len(kinds) == 0 {
+		kinds = append(slices.Clone(Safety), judge.State, judge.Liveness, judge.Liveness)
+		if f == Sync || f == BranchingSync {
+			kinds = append(kinds, judge.Cost, judge.Cost)
+		}
+	}
+	m := maker{dice: d, name: fmt.Sprintf("%s-%d", f, seed), table: newTable(d), symmetric: f == SymmetricAsync || f == SymmetricMachine}
+	m.scope = spec.Sizes(2, 2)
+	if d.chance(60) {
+		m.scope = spec.Sizes(3, 3)
+	}
+	if f != Async && f != SymmetricAsync && d.chance(20) {
+		m.scope = spec.Sizes(4, 4)
+	}
+	m.scope.Setting.Fairness = pick(d, model.WeakFairness, model.StrongFairness, model.NoFairness)
+	claims := claimMaker{dice: d, nodes: m.scope.MaxSize, phases: m.table.phases, positional: 25}
+	claims.shared = f == Machine || f == SymmetricMachine
+	if m.symmetric {
+		claims.positional = 5
+	}
+	for i := range pick(d, 1, 1, 1, 2, 2, 3) {
+		m.claims = append(m.claims, claims.property(i, pick(d, kinds...)))
+	}
+	return Case{Family: f, Seed: seed, Spec: m.spec(f)}
+}
+
+type maker struct {
+	*dice
+	name      string
+	table     table
+	symmetric bool
+	scope     spec.Scope
+	claims    []properties.Property
+}
+
+func (m *maker) spec(f Family) spec.Spec {
+	var s spec.Spec
+	if f != Sync {
+		m.table.coins = pick(m.dice, 0, 0, 30)
+		if !m.symmetric || f == SymmetricMachine {
+			m.scope.Instances.UIDs = topology.Ascending()
+		}
+	}
+	switch f {
+	case Sync, BranchingSync:
+		s = m.sync(f)
+	case Async, SymmetricAsync:
+		s = m.async()
+	default:
+		s = spec.Machine(m.name, randomMachine{
+			table: m.table, symmetric: m.symmetric, rooted: m.chance(25), addressed: m.symmetric && m.chance(75),
+			private: pick(m.dice, 20, 70),
+		}, m.claims...)
+	}
+	if m.symmetric {
+		s = s.With(spec.Symmetric())
+	}
+	if last := m.table.phases - 1; f != Sync && last > 1 && m.chance(12) {
+		s = s.With(spec.Bound("early phases", func(s Local) bool { return s.Phase < last }))
+	}
+	return s.Default(m.scope)
+}
+
+func (m *maker) sync(f Family) spec.Spec {
+	if f == BranchingSync {
+		m.table.coins = pick(m.dice, 0, 40, 40)
+		if m.table.coins == 0 || m.chance(30) {
+			m.scope.Setting.Faults = pick(m.dice, model.Faults{Loss: 1}, model.Faults{Crash: 1},
+				model.Faults{Loss: 2}, model.Faults{Loss: 1, Crash: 1})
+		}
+	}
+	return spec.Sync(m.name, randomSync{m.table, m.chance(50)}, pick(m.dice, topology.Rings, topology.Birings, topology.Cliques),
+		m.claims...)
+}
+
+func (m *maker) async() spec.Spec {
+	setting := &m.scope.Setting
+	class := pick(m.dice, topology.Rings, topology.Rings, topology.Birings, topology.Cliques)
+	if m.symmetric {
+		class = topology.Cliques
+	}
+	if m.scope.MaxSize > 2 && class != topology.Rings {
+		m.table.fuel = min(m.table.fuel, bit(m.chance(30)))
+	}
+	if m.chance(25) {
+		setting.Channels = model.Unordered
+	}
+	if m.chance(15) {
+		setting.Initiators = model.AnySubset
+	}
+	if m.chance(12) {
+		setting.ChannelBound = m.between(1, 2)
+	}
+	for range pick(m.dice, 0, 0, 0, 1, 1, 2) {
+		f := &setting.Faults
+		*pick(m.dice, &f.Loss, &f.Dup, &f.Crash, &f.Restart, &f.Partition)++
+	}
+	algorithm := randomAsync{table: m.table, relays: m.chance(50), symmetric: m.symmetric, rooted: m.symmetric && m.chance(30)}
+	if m.chance(40) {
+		return spec.Async(m.name, timedAsync{algorithm}, class, m.claims...)
+	}
+	return spec.Async(m.name, algorithm, class, m.claims...)
+}

@@ -1,0 +1,90 @@
+package oracle
+
+import (
+	"math/rand/v2"
+
+	"github.com/recount-checker/recount/model"
+)
+
+// Local is a node's state in every random algorithm. Only symmetric ones use the addresses.
+type Local struct {
+	Phase int
+	// Fuel is spent on whatever could otherwise make the state space infinite.
+	Fuel       int
+	UID        model.UID
+	Self, Peer model.NodeID
+	Seen       model.Set[model.NodeID]
+}
+
+// Message is what random algorithms send.
+type Message struct {
+	Kind  int
+	About model.NodeID
+}
+
+// Shared is the shared value of a random machine.
+type Shared struct {
+	Phase   int
+	Owner   model.NodeID
+	Members model.Set[model.NodeID]
+}
+
+// dice is a stream of random numbers.
+type dice struct{ rand.PCG }
+
+func (d *dice) below(n int) int         { return int(d.Uint64() % uint64(n)) }
+func (d *dice) between(lo, hi int) int  { return lo + d.below(hi-lo+1) }
+func (d *dice) chance(percent int) bool { return d.below(100) < percent }
+
+func pick[T any](d *dice, items ...T) T { return items[d.below(len(items))] }
+
+// table is a random transition table that is never written out: each row is a stream seeded by its key.
+type table struct {
+	seed          uint64
+	phases, kinds int
+	// rising keeps a phase from ever falling, which makes stale messages and runs that end.
+	rising bool
+	// idle and coins are the percentages of rows that do nothing, and that flip a coin.
+	idle, coins int
+	fuel        int
+}
+
+func newTable(d *dice) table {
+	return table{
+		seed: d.Uint64(), phases: d.between(2, 4), kinds: d.between(1, 3), rising: d.chance(40),
+		idle: pick(d, 0, 20, 50), fuel: d.between(0, 2),
+	}
+}
+
+func (t table) row(key ...int) *dice {
+	const odd = 0x9e3779b97f4a7c15
+	hash := t.seed
+	for _, part := range key {
+		hash = (hash ^ hash>>29 + uint64(part) + 1) * odd
+	}
+	d := new(dice)
+	d.Seed(hash, t.seed)
+	return d
+}
+
+// branch gives the row of one outcome, if this row flips a coin.
+func (t table) branch(row *dice, coin model.Coin) *dice {
+	if row.chance(t.coins) {
+		return t.row(row.below(1<<30), coin.Choose(2))
+	}
+	return row
+}
+
+func (t table) nextPhase(row *dice, phase int) int {
+	if t.rising {
+		return min(phase+row.below(2), t.phases-1)
+	}
+	return row.below(t.phases)
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

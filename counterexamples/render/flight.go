@@ -1,0 +1,81 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/recount-checker/recount/counterexamples"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+type fate uint8
+
+const (
+	pending fate = iota
+	delivered
+	lost
+)
+
+// flight is the life of one message. A synchronous one ends in the step that sends it, and a pending one never ends.
+type flight struct {
+	link, from, to int
+	message        string
+	// born is the step that sent it, or that copied it if it is a duplicate.
+	sent, born, ended int
+	fate              fate
+}
+
+// flights follows every message from its sending to its end, in order of birth. Of equal messages on one link, the
+// oldest goes first.
+func (s *Story) flights() []*flight {
+	var all, flying []*flight
+	for i := range s.trace.Steps {
+		step := &s.trace.Steps[i]
+		if a := &step.Action; onLink(a.Verb) {
+			message := s.text(a.Message)
+			at := slices.IndexFunc(flying, func(f *flight) bool { return f.link == a.Link && f.message == message })
+			switch {
+			case at < 0: // Only in an edited trace.
+			case a.Verb == kernel.Duplicate:
+				twin := *flying[at]
+				twin.born = i
+				all, flying = append(all, &twin), slices.Insert(flying, at+1, &twin)
+			default:
+				flying[at].end(i, a.Verb == kernel.Deliver)
+				flying = slices.Delete(flying, at, at+1)
+			}
+		}
+		for _, sent := range step.Sent {
+			link := s.network.Link(sent.Link)
+			f := &flight{link: sent.Link, from: link.From, to: link.To, message: s.text(sent.Message), sent: i, born: i}
+			if all = append(all, f); step.Action.Verb == kernel.Round {
+				f.end(i, !slices.Contains(step.Action.Lost, f.link) && !slices.Contains(step.State.Crashed, f.to))
+			} else {
+				flying = append(flying, f)
+			}
+		}
+		if len(flying) != len(step.State.InFlight) {
+			flying = endEmptied(flying, i, step.State.InFlight)
+		}
+	}
+	return all
+}
+
+func (f *flight) end(step int, arrives bool) {
+	if f.ended, f.fate = step, lost; arrives {
+		f.fate = delivered
+	}
+}
+
+// endEmptied ends the flights that a crash or a partition swallowed. Those always take a whole channel.
+func endEmptied(flying []*flight, step int, left []counterexamples.Sent) []*flight {
+	busy := map[int]bool{}
+	for _, m := range left {
+		busy[m.Link] = true
+	}
+	return slices.DeleteFunc(flying, func(f *flight) bool {
+		if !busy[f.link] {
+			f.end(step, false)
+		}
+		return !busy[f.link]
+	})
+}

@@ -1,0 +1,104 @@
+package render
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// slice is the causal past of a violation: the steps that happen before the last state of a node at fault. It errs
+// towards keeping a step, so that the kept steps are a run by themselves, which brings those nodes to the same states.
+type slice struct {
+	steps []bool
+	// until is, for each position, the last step that the node contributes to. Its earlier ones come with it.
+	until []int
+}
+
+// has reports whether what a step does in one lane is in the slice.
+func (c *slice) has(step, position int) bool {
+	return c.steps[step] && (position == Shared || step <= c.until[position])
+}
+
+func (c *slice) need(position, step int) { c.until[position] = max(c.until[position], step) }
+
+func (c *slice) needAll(step int) {
+	for position := range c.until {
+		c.need(position, step)
+	}
+}
+
+// kept counts the steps after the start that are in the slice.
+func (c *slice) kept() int {
+	return len(slices.DeleteFunc(slices.Clone(c.steps[1:]), func(kept bool) bool { return !kept }))
+}
+
+// shown returns the slice if the options ask for it, and else the whole run.
+func (s *Story) shown(o Options) *slice {
+	t := s.trace
+	c := &slice{steps: slices.Repeat([]bool{true}, len(t.Steps)), until: make([]int, len(s.labels))}
+	// With nobody blamed, any node may matter. A lasso needs every step too: without them it is neither closed nor fair.
+	if !o.Slice || t.Violation == nil || len(t.Violation.Nodes) == 0 || t.LoopStart != nil {
+		c.needAll(t.Len())
+		return c
+	}
+	for _, position := range t.Violation.Nodes {
+		c.need(position, t.Len())
+	}
+	consumed := map[int]*flight{}
+	for _, f := range s.flights() {
+		if f.born != f.sent {
+			consumed[f.born] = f
+		}
+		if a := &t.Steps[f.ended].Action; f.fate != pending && onLink(a.Verb) && a.Link == f.link && consumed[f.ended] == nil {
+			consumed[f.ended] = f
+		}
+	}
+	for step := t.Len(); step > 0; step-- {
+		if c.steps[step] = s.matters(c, step); c.steps[step] {
+			s.addCauses(c, step, consumed[step])
+		}
+	}
+	return c
+}
+
+// matters decides a step, once every later one is decided. A fault always matters, since it acts by what it prevents.
+// So does a change of the shared value, which every move and the property may read.
+func (s *Story) matters(c *slice, step int) bool {
+	position, single := s.actor(step)
+	return !single || s.isFault(step) || !bytes.Equal(s.encoded(step, Shared), s.encoded(step-1, Shared)) ||
+		position != Shared && step <= c.until[position]
+}
+
+func (s *Story) addCauses(c *slice, step int, message *flight) {
+	a, before := &s.trace.Steps[step].Action, &s.trace.Steps[step-1].State
+	if position, single := s.actor(step); single && position != Shared {
+		c.need(position, step)
+	}
+	// A neighbour counts even when it sends nothing: in lock-step, silence carries information.
+	readNeighbours := func(position int) {
+		for _, link := range s.network.In(position) {
+			if !slices.Contains(before.Severed, link) {
+				c.need(s.network.Link(link).From, step-1)
+			}
+		}
+	}
+	switch {
+	case message != nil:
+		c.need(message.from, message.sent)
+		c.need(message.to, step-1) // Earlier deliveries brought the message to the head of its channel.
+	case a.Verb == kernel.Timeout && len(before.InFlight) == 0:
+		c.needAll(step - 1) // The timer may be one that waits until the network is quiet.
+	case a.Verb == kernel.Fire:
+		readNeighbours(a.Node)
+	case a.Verb == kernel.Round:
+		for _, position := range a.Nodes {
+			c.need(position, step)
+		}
+		for position, until := range c.until {
+			if step <= until {
+				readNeighbours(position)
+			}
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+type shape uint8
+
+const (
+	scalarShape shape = iota
+	listShape
+	setShape
+	mapShape
+	recordShape
+)
+
+// value is a state or a message as a trace stores it, with its fields still in the order declared.
+type value struct {
+	shape  shape
+	scalar json.Token
+	// names go with the items of a record. Each item of a map is a list of a key and its value.
+	names []string
+	items []*value
+	text  string
+}
+
+// parse reads an encoded value. What is absent or is not JSON reads as null.
+func parse(encoded json.RawMessage) *value {
+	if !json.Valid(encoded) {
+		encoded = json.RawMessage("null")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	return decode(decoder)
+}
+
+func decode(decoder *json.Decoder) *value {
+	next := func() json.Token {
+		token, _ := decoder.Token() // The text is valid.
+		return token
+	}
+	v := new(value)
+	switch token := next(); token {
+	case json.Delim('['):
+		v.shape = listShape
+	case json.Delim('{'):
+		v.shape = recordShape
+	default:
+		v.scalar, v.text = token, scalarText(token)
+		return v
+	}
+	for decoder.More() {
+		if v.shape == recordShape {
+			v.names = append(v.names, fmt.Sprint(next()))
+		}
+		v.items = append(v.items, decode(decoder))
+	}
+	next()
+	if len(v.names) == 1 && v.items[0].shape == listShape {
+		items := v.items[0].items
+		if v.names[0] == "#set" {
+			v = &value{shape: setShape, items: items}
+		} else if v.names[0] == "#map" && !slices.ContainsFunc(items, func(pair *value) bool { return len(pair.items) != 2 }) {
+			v = &value{shape: mapShape, items: items}
+		}
+	}
+	v.text = v.enclose(v.parts())
+	return v
+}
+
+func scalarText(token json.Token) string {
+	text, isString := token.(string)
+	switch {
+	case token == nil:
+		return "none"
+	case !isString:
+		return fmt.Sprint(token)
+	case text == "" || strings.ContainsAny(text, " ,={}[]"):
+		return `"` + printable(text) + `"`
+	default:
+		return printable(text)
+	}
+}
+
+// parts returns the text of each item.
+func (v *value) parts() []string {
+	parts := make([]string, len(v.items))
+	for i, item := range v.items {
+		switch v.shape {
+		case recordShape:
+			parts[i] = printable(v.names[i]) + "=" + item.text
+		case mapShape:
+			parts[i] = item.items[0].text + ": " + item.items[1].text
+		default:
+			parts[i] = item.text
+		}
+	}
+	return parts
+}
+
+func (v *value) enclose(parts []string) string {
+	switch v.shape {
+	case listShape:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case recordShape:
+		return "{" + strings.Join(parts, " ") + "}"
+	default:
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+}
+
+// since returns what a set or map has lost and gained, such as "-{1} +{2}", or "" where the whole is as easy to read.
+func (v *value) since(before *value) string {
+	const short = 24
+	if v.shape != before.shape || v.shape != setShape && v.shape != mapShape || len(v.text) <= short {
+		return ""
+	}
+	var delta []string
+	note := func(sign string, in, notIn *value) {
+		others := notIn.parts()
+		if only := slices.DeleteFunc(in.parts(), func(part string) bool { return slices.Contains(others, part) }); len(only) > 0 {
+			delta = append(delta, sign+v.enclose(only))
+		}
+	}
+	note("-", before, v)
+	note("+", v, before)
+	if text := strings.Join(delta, " "); len(text) < len(v.text) {
+		return text
+	}
+	return ""
+}
+
+// leaf is a field that is not itself a struct, named by its path. A state that is not a struct is one nameless leaf.
+type leaf struct {
+	name string
+	*value
+}
+
+func (v *value) leaves(path string) []leaf {
+	if v.shape != recordShape {
+		return []leaf{{path, v}}
+	}
+	if path != "" {
+		path += "."
+	}
+	var leaves []leaf
+	for i, item := range v.items {
+		leaves = append(leaves, item.leaves(path+printable(v.names[i]))...)
+	}
+	return leaves
+}
+
+// printable spells out, as Go would, each character that could move a terminal's cursor or reorder text.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
+}

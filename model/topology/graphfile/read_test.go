@@ -1,0 +1,266 @@
+package graphfile_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+	"gonum.org/v1/gonum/graph/encoding/digraph6"
+	"gonum.org/v1/gonum/graph/encoding/graph6"
+	"gonum.org/v1/gonum/graph/simple"
+	"pgregory.net/rapid"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/model/topology/graphfile"
+)
+
+func read(name, text string) (*graphfile.File, error) {
+	return graphfile.Read(strings.NewReader(text), name, graphfile.Options{})
+}
+
+// sketch writes a network as "a-b:2 b-c", with > for arcs.
+func sketch(net *model.Network) string {
+	name := func(node int) string {
+		if names := net.Layout().Names; len(names) > 0 {
+			return names[node]
+		}
+		return fmt.Sprint(node)
+	}
+	var edges []string
+	for _, link := range net.Links() {
+		joint, weight := "-", ""
+		if net.Directed() {
+			joint = ">"
+		} else if link.From > link.To {
+			continue
+		}
+		if link.Weight != model.Unit {
+			weight = ":" + link.Weight.String()
+		}
+		edges = append(edges, name(link.From)+joint+name(link.To)+weight)
+	}
+	return strings.Join(edges, " ")
+}
+
+const (
+	roads      = "Köln-Den Haag:2.5 Den Haag-Gent:40"
+	roadsInXML = `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+  <key id="d0" for="node" attr.name="label"/>
+  <key id="d1" for="edge" attr.name="weight"><default>40</default></key>
+  <graph edgedefault="undirected">
+    <edge source="k" target="h"><data key="d1">2.5</data></edge>
+    <node id="k"><data key="d0">Köln</data></node>
+    <node id="h"><data key="d0">Den Haag</data></node>
+    <node id="Gent"/>
+    <edge source="h" target="Gent"/>
+  </graph>
+</graphml>`
+)
+
+var goodFiles = []struct{ name, text, want, note string }{
+	{"roads.csv", "source,target,weight\nKöln,Den Haag,2.5\nDen Haag,Gent,40\n", roads, ""},
+	{"bare.csv", "Köln, Den Haag, 2.5\n\n\"Den Haag\",Gent,4e1,\n,,\n", roads, ""},
+	{"excel.csv", "sep=;\nRoads;;\n;;\nFrom;To;Weight\nKöln;Den Haag;2,5\nDen Haag;Gent;40", roads, "skipped 1 line"},
+	{"columns.csv", ",Cost (km),kind,dst,src\n0,2.5,x,Den Haag,Köln\n1,40,y,Gent,Den Haag\n", roads, `from "Cost (km)"`},
+	{"foreign.csv", "von,nach,km\nKöln,Den Haag,2.5\nDen Haag,Gent,40\n", roads, "took line 1 for a header"},
+	{"roads.tsv", "# roads\nKöln\tDen Haag\t2.5\nDen Haag\tGent\t40\n", roads, ""},
+	{"roads.txt", "% roads\n Köln  \"Den Haag\"\t2.5 # short\n\"Den Haag\" Gent 40\n", roads, ""},
+	{"networkx.txt", "0 1 {'weight': 4, 'kind': 'x'}\n1 2 {'weight': 0.5}\n", "0-1:4 1-2:0.5", ""},
+	{"plain.txt", "10 2 {}\n2 1 {}\n", "1-2 2-10", ""},
+	{"letters.txt", "u v\nv w\n", "u-v v-w", ""},
+	{"edge.txt", "u v\n", "u-v", ""},
+	{"kinds.csv", "from,to,kind\na,b,road\n", "a-b", "every weight is 1"},
+	{"parallel.txt", "a b 3\nb a 2\na b 4\n", "a-b:2", "merged 2 parallel edges"},
+	{"loop.txt", "a a 0\na b 2\n", "a-b:2", "dropped 1 self-loop"},
+	{"roads.graphml", roadsInXML, roads, ""},
+	{"mixed.graphml", `<graphml><graph edgedefault="directed"><node id="a"/><node id="b"/><node id="c"/>
+		<edge source="a" target="b" directed="false"/><edge source="b" target="c"/><edge source="c" target="a"/>
+		</graph></graphml>`, "a>b b>a b>c c>a", ""},
+	{"roads.gml", `Creator "x" # note
+		graph [ node [ id 0 label "K&#246;ln" graphics [ x 1 ] ] node [ id 1 label "Den Haag" ] node[id 2 label "Gent"]
+		edge [ source 0 target 1 weight 2.5 ] edge [ source 1 target 2 weight 40 ] ]`, roads, ""},
+	{"twins.gml", `graph [ directed 1 node [ id 7 label "x" ] node [ id 3 label "x" ]
+		edge [ source 7 target 3 value 2 ] edge [ source 3 target 7 ] ]`, "x (3)>x (7) x (7)>x (3):2", "weight 1 to 1 edge"},
+	{"roads.dot", `/* roads */ strict graph "a map" { Köln; h [label="Den Haag"]
+		edge [weight=40]; { edge [weight=2.5]; Köln -- h:n }; h -- "Gent" }`, roads, ""},
+	{"labels.dot", "graph { a -- b [label=3] }", "a-b:3", `from "label"`},
+	{"hint.gv", "graph { a -- b [weight=5]; b -- c }", "a-b b-c", "layout hint"},
+	{"fan.dot", "// fan\ndigraph\n{ a -> {b c} -> a }", "a>b a>c b>a c>a", ""},
+	{"reopened.dot", "graph { subgraph s {a b}; c -- subgraph s {} }", "a-c b-c", ""},
+	{"many.g6", ">>graph6<<B?\nBg\n", "0-1 1-2", "skipped 1 disconnected graph of 2"},
+	{"cycle.d6", "&BP_\n", "0>1 1>2 2>0", ""},
+}
+
+func TestEveryFormatHoweverItWasSaved(t *testing.T) {
+	for _, c := range goodFiles {
+		windows := strings.ReplaceAll(c.text, "\n", "\r\n")
+		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
+		require.NoError(t, err)
+		for _, text := range []string{c.text, "\ufeff" + windows, wide, strings.ReplaceAll(c.text, "\n", "\r")} {
+			for _, name := range []string{c.name, "-"} {
+				file, err := read(name, text)
+				require.NoError(t, err, c.name)
+				require.Len(t, file.Networks, 1, c.name)
+				require.Equal(t, c.want, sketch(file.Networks[0]), c.name)
+				require.Contains(t, strings.Join(file.Notes, "\n"), c.note, c.name)
+				require.Equal(t, c.note == "", len(file.Notes) == 0, "%s: %q", c.name, file.Notes)
+			}
+		}
+	}
+}
+
+func TestGraphMLDeclaresItsEncoding(t *testing.T) {
+	file, err := read("-", `<?xml version="1.0" encoding="ISO-8859-1"?>`+strings.ReplaceAll(roadsInXML, "ö", "\xf6"))
+	require.NoError(t, err)
+	require.Equal(t, roads, sketch(file.Networks[0]))
+}
+
+func TestDirectedAppliesToEdgeListsOnly(t *testing.T) {
+	arcs := graphfile.Options{Directed: true}
+	file, err := graphfile.Read(strings.NewReader("a b\nb c\nc a\n"), "-", arcs)
+	require.NoError(t, err)
+	require.Equal(t, "a>b b>c c>a", sketch(file.Networks[0]))
+
+	_, err = graphfile.Read(strings.NewReader("a b\n"), "-", arcs)
+	require.EqualError(t, err,
+		`standard input: this network is not strongly connected: no path leads from node "b" to node "a"`)
+
+	file, err = graphfile.Read(strings.NewReader("graph { a -- b }"), "-", arcs)
+	require.NoError(t, err)
+	require.Equal(t, "a-b", sketch(file.Networks[0]))
+	require.Contains(t, file.Notes[0], "read as undirected")
+}
+
+var badFiles = []struct{ name, text, reason string }{
+	{"empty.csv", "# nothing\n", "holds no graph"},
+	{"header.csv", "source,target\n", "a header and no edges"},
+	{"apart.txt", "a b\nc d\n", `disconnected: no path leads from node "a" to node "c"`},
+	{"short.txt", "a b\nc\n", "line 2: an edge needs two nodes"},
+	{"wide.txt", "1 2 3 4\n", "line 1: 4 columns"},
+	{"spaces.txt", "New York Boston\n", `"Boston" is not a finite number`},
+	{"lost.csv", "a,b,1\nb,c,\n", "line 2: the edge from \"b\" to \"c\" has no weight"},
+	{"zero.csv", "a,b,1\n\nb,c,0\n", "line 3: the weight from \"b\" to \"c\": 0 is too small"},
+	{"nan.csv", "a,b,NaN\n", "not a finite number"},
+	{"thousands.csv", "a;b;1,500\n", `"1,500" is not a finite number`},
+	{"quote.csv", "a,b\n\"c,d\n", "line 2"},
+	{"latin.csv", "a,b\nb,K\xf6ln\n", "line 2 is not UTF-8"},
+	{"packed.g6.gz", "\x1f\x8b\x08\x00", "not a text file"},
+	{"cut.graphml", roadsInXML[:300], "not valid GraphML"},
+	{"page.xml", "<html/>", "expected element type <graphml>"},
+	{"hyper.graphml", "<graphml><graph><hyperedge/></graph></graphml>", "hyperedges"},
+	{"nested.graphml", `<graphml><graph><node id="a"><graph/></node></graph></graphml>`, "nested graph"},
+	{"stray.gml", "graph [ node [ id 1 ]\nedge [ source 1 target 2 ] ]", `line 2: the edge from "1" to "2" names the node "2"`},
+	{"twice.gml", "graph [ node [ id 1 ] node [ id 1 ] ]", `two nodes have the id "1"`},
+	{"cut.gml", "graph [ node [ id 1 ]", "ends before"},
+	{"quote.gml", "graph [ label \"x ]", "no closing quote"},
+	{"deep.gml", strings.Repeat("a [ ", 200), "nested more than"},
+	{"cut.dot", "graph { a -- ", "not valid DOT"},
+	{"arrow.dot", "graph { a -> b }", "not valid DOT"},
+	{"line.dot", "digraph { a -- b }", "not valid DOT"},
+	{"empty.dot", "graph {}", "no nodes"},
+	{"deep.dot", "graph" + strings.Repeat("{", 200) + strings.Repeat("}", 200), "nested more than"},
+	{"cut.g6", "Bw\nD?\n", "line 2"},
+	{"apart.g6", "B?\nBG\n", "none of the 2 graphs"},
+	{"-", ":Fa@x^\n", "sparse6"},
+}
+
+func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
+	for _, c := range badFiles {
+		_, err := read(c.name, c.text)
+		require.ErrorContains(t, err, c.reason, c.name)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	_, err := read("big.txt", strings.Repeat("a b\n", graphfile.MaxBytes/4+1))
+	require.ErrorContains(t, err, "limit of 16 MiB")
+
+	var side strings.Builder
+	for node := range 2100 {
+		fmt.Fprint(&side, " ", node)
+	}
+	_, err = read("dense.dot", fmt.Sprintf("graph { {%s} -- {%[1]s} }", &side))
+	require.ErrorContains(t, err, "4000000 links")
+}
+
+func TestGraph6AgreesWithGonum(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, directed := rapid.SampledFrom([]int{2, 3, 4, 5, 9, 62, 63, 70}).Draw(t, "n"), rapid.Bool().Draw(t, "directed")
+		arcs, edges := simple.NewDirectedGraph(), simple.NewUndirectedGraph()
+		for from := range n {
+			for _, to := range []int{(from + 1) % n, rapid.IntRange(0, n-1).Draw(t, "to")} {
+				if edge := (simple.Edge{F: simple.Node(from), T: simple.Node(to)}); from != to {
+					arcs.SetEdge(edge)
+					edges.SetEdge(edge)
+				}
+			}
+		}
+		text, links, has := string(graph6.Encode(edges)), 2*edges.Edges().Len(), edges.HasEdgeBetween
+		if directed {
+			text, links, has = string(digraph6.Encode(arcs)), arcs.Edges().Len(), arcs.HasEdgeFromTo
+		}
+		file, err := read("-", text)
+		require.NoError(t, err)
+		require.Len(t, file.Networks[0].Links(), links)
+		for _, link := range file.Networks[0].Links() {
+			require.True(t, has(int64(link.From), int64(link.To)))
+		}
+	})
+}
+
+func TestAStreamOfAllGraphsGivesAllLabelledGraphs(t *testing.T) {
+	file, err := read("-", "C?\nCC\nCE\nCF\nCQ\nCU\nCT\nCV\nC]\nC^\nC~\n") // nauty-geng 4
+	require.NoError(t, err)
+	require.Equal(t, 5, file.Skipped)
+	space, err := topology.Selection{Networks: file.Networks}.Space(topology.Graphs, model.KnowsUID, 4)
+	require.NoError(t, err)
+	instances := 0
+	for range space.Range(0, math.MaxUint64) {
+		instances++
+	}
+	require.Equal(t, 38, instances)
+}
+
+func FuzzRead(f *testing.F) {
+	for _, c := range goodFiles {
+		f.Add(c.name, c.text)
+	}
+	for _, c := range badFiles {
+		f.Add(c.name, c.text)
+	}
+	f.Fuzz(readsOrRefuses)
+}
+
+func FuzzEdgeList(f *testing.F) { fuzzFormat(f, ".csv", ".tsv", ".txt") }
+func FuzzGML(f *testing.F)      { fuzzFormat(f, ".gml") }
+func FuzzGraph6(f *testing.F)   { fuzzFormat(f, ".g6", ".d6") }
+
+func fuzzFormat(f *testing.F, extensions ...string) {
+	for _, c := range goodFiles {
+		for _, extension := range extensions {
+			if strings.HasSuffix(c.name, extension) {
+				f.Add(c.text)
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string) { readsOrRefuses(t, "fuzz"+extensions[0], text) })
+}
+
+func readsOrRefuses(t *testing.T, name, text string) {
+	file, err := read(name, text)
+	if err != nil {
+		return
+	}
+	require.NotEmpty(t, file.Networks)
+	for _, net := range file.Networks {
+		require.NoError(t, topology.Digraphs.Admits(net))
+		for _, name := range net.Layout().Names {
+			require.NotEmpty(t, name)
+			require.NotContains(t, name, "\n")
+		}
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // columns says where a row has each part of an edge. Weight is -1 if there is none.
@@ -34,9 +36,10 @@ func readEdgeList(text string, into *collector) error {
 		return errors.New("the edge list has a header and no edges")
 	}
 	weighted := slices.ContainsFunc(rows, func(r row) bool { return r.cell(layout.weight) != "" })
+	commas := slices.ContainsFunc(rows, func(r row) bool { return strings.Contains(r.cell(layout.weight), ",") })
 	d := &draft{directed: into.options.Directed}
 	for _, r := range rows {
-		source, target, weight := r.cell(layout.source), r.cell(layout.target), r.cell(layout.weight)
+		source, target, weight := plainName(r.cell(layout.source)), plainName(r.cell(layout.target)), r.cell(layout.weight)
 		switch {
 		case source == "" || target == "":
 			err = fmt.Errorf("an edge needs two nodes, but the line reads %.60q", r.cells)
@@ -45,13 +48,32 @@ func readEdgeList(text string, into *collector) error {
 				"or name every column in a header such as source,target,weight", len(r.cells), layout.width)
 		case weighted && weight == "" && source != target:
 			err = fmt.Errorf("the edge from %q to %q has no weight, though others have", source, target)
+		case commas && strings.Contains(weight, ".") || strings.Contains(withPoint(weight), ","):
+			err = fmt.Errorf("the weight %q is ambiguous: write every weight with a decimal point and no other mark", weight)
 		}
 		if err != nil {
 			return atLine(r.line, err)
 		}
 		d.edges = append(d.edges, draftEdge{from: d.node(source), to: d.node(target), weight: withPoint(weight), line: r.line})
 	}
+	noteLookalikes(d.ids, into)
 	return into.add(d)
+}
+
+// plainName makes names equal that read the same, whatever spaces and accent marks they were typed with.
+func plainName(cell string) string { return norm.NFC.String(oneLine(cell)) }
+
+// noteLookalikes warns of a likely slip. An edge list declares no nodes, so a misspelt name is silently a new one.
+func noteLookalikes(ids []string, into *collector) {
+	seen := map[string]string{}
+	for _, id := range ids {
+		key := strings.ToLower(strings.TrimRight(norm.NFKC.String(id), "."))
+		if other, found := seen[key]; found {
+			into.note("%q and %q are spelt alike, but are two nodes", other, id)
+			return
+		}
+		seen[key] = id
+	}
 }
 
 func withPoint(weight string) string {

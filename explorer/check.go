@@ -1,5 +1,150 @@
 // Package explorer finds out whether an algorithm's properties hold.
+//
+// [Check] covers every instance, schedule and fault in a scope, and [Run] shows one execution. Package sample tries
+// what is too large to enumerate, and package checktest serves go test.
 package explorer
 
-// Part is what one shard contributes to a merge.
-type Part struct{}
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/recount-checker/recount/counterexamples"
+	"github.com/recount-checker/recount/explorer/internal/drive"
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// maxWorkers keeps a mistyped count from exhausting the machine.
+const maxWorkers = 1024
+
+// Check decides the selected properties on everything in the scope, smallest size first, and stops at the first size
+// with a violation. When the context is done or a limit is reached, the result is inconclusive and says what was
+// covered; that is not an error.
+//
+// The error is a [*ModelError] if the algorithm or a property is faulty. It wraps topology.ErrTooLarge if the job
+// would take more than about a day and there is no deadline, shard or checkpoint.
+func Check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, error) {
+	plan, err := algorithm.Plan(options.Scope)
+	if err != nil {
+		return nil, err
+	}
+	if err = options.validate(); err != nil {
+		return nil, err
+	}
+	driver := options.driver(plan)
+	_, hasDeadline := ctx.Deadline()
+	err = driver.Prepare(ctx, hasDeadline || options.Shard.Count > 0 || options.Checkpoint != "")
+	if err == nil && options.Shard.Count > 0 {
+		err = driver.Record.Job.Fingerprint(plan)
+	}
+	if err == nil {
+		stop := watch(driver, options.Progress)
+		err = driver.Run(ctx)
+		stop()
+	}
+	if err != nil {
+		return nil, explain(plan, err)
+	}
+	result := conclude(driver.Record)
+	result.Resumed, result.Notes = driver.Resumed, append(result.Notes, driver.Notes...)
+	if !driver.Record.Finished {
+		result.Checkpoint = driver.SavedIn
+	}
+	if options.Shard.Count > 0 {
+		result.Part = new(Part(report.Seal(driver.Record)))
+	}
+	return result, nil
+}
+
+func (o *Options) validate() error {
+	switch {
+	case !slices.Contains([]Reduction{"", ReduceAuto, ReduceNone, ReducePartialOrder, ReduceSymmetry}, o.Reduce):
+		return fmt.Errorf("the reduction is auto, none, por or symmetry, not %q", o.Reduce)
+	case o.Workers < 0 || o.Workers > maxWorkers:
+		return fmt.Errorf("the number of workers is from 1 to %d, not %d", maxWorkers, o.Workers)
+	case o.MaxRounds < 0:
+		return fmt.Errorf("the limit of %d rounds is negative", o.MaxRounds)
+	case o.Shard != Shard{} && (o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count):
+		return fmt.Errorf("there is no shard %d/%d: in I/N, I runs from 0 to N-1", o.Shard.Index, o.Shard.Count)
+	}
+	return nil
+}
+
+func (o *Options) driver(plan *spec.Plan) *drive.Driver {
+	reduce := cmp.Or(o.Reduce, ReduceAuto)
+	record := report.New(plan, reduce, o.MaxRounds)
+	record.Shard, record.Shards = o.Shard.Index, max(1, o.Shard.Count)
+	return &drive.Driver{
+		Job: &job.Job{
+			Plan: plan, MaxRounds: o.MaxRounds,
+			PartialOrder: reduce == ReduceAuto || reduce == ReducePartialOrder,
+			Symmetry:     reduce == ReduceAuto || reduce == ReduceSymmetry,
+		},
+		Record: record, Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)),
+		Memory: searchMemory(o.Memory), MaxStates: o.MaxStates,
+		Checkpoint: o.Checkpoint, Rescue: o.RescueCheckpoints, Every: cmp.Or(o.CheckpointEvery, usualSaveInterval),
+	}
+}
+
+const usualSaveInterval = 30 * time.Second
+
+// watch reports progress until the function that it returns is called.
+func watch(driver *drive.Driver, show func(Progress)) (stop func()) {
+	if show == nil {
+		return func() {}
+	}
+	done, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		ticker := time.NewTicker(200 * time.Millisecond)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+				show(Progress{
+					Size: int(driver.Size.Load()), Instances: min(driver.Job.Instances.Load(), driver.Total),
+					Total: driver.Total, States: driver.Job.States.Load(), Memory: heldMemory(),
+				})
+			}
+		}
+	}()
+	return func() {
+		close(done)
+		<-stopped
+	}
+}
+
+// ModelError says that the algorithm or a property is faulty: it panicked, is impure, or read what it had not
+// declared. No verdict is possible.
+type ModelError struct {
+	Cause error
+	// Trace leads to the state in which it happens. It is nil if that is before the start, or unknown.
+	Trace *counterexamples.Trace
+	_     struct{}
+}
+
+// Error returns the cause's message.
+func (e *ModelError) Error() string { return e.Cause.Error() }
+
+// Unwrap returns the cause.
+func (e *ModelError) Unwrap() error { return e.Cause }
+
+func explain(plan *spec.Plan, err error) error {
+	if fault, ok := errors.AsType[*job.Fault](err); ok {
+		cause := fmt.Errorf("%s is faulty %w", plan.Name, report.DescribeFault(fault))
+		return &ModelError{Cause: cause, Trace: report.FaultTrace(plan, fault)}
+	}
+	if _, ok := errors.AsType[*kernel.ModelError](err); ok {
+		return &ModelError{Cause: fmt.Errorf("%s is faulty: %w", plan.Name, err)}
+	}
+	return fmt.Errorf("%s: %w", plan.Name, err)
+}

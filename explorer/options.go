@@ -21,8 +21,10 @@ type Options struct {
 	MaxRounds int
 	// Checkpoint is a folder in which the check saves its progress, and from which it resumes.
 	Checkpoint string
-	// CheckpointEvery is the time between saves. Zero means a minute.
+	// CheckpointEvery is the time between saves. Zero means 30 seconds.
 	CheckpointEvery time.Duration
+	// RescueCheckpoints is a folder under which a check without a Checkpoint saves one if it runs out of memory.
+	RescueCheckpoints string
 	// Shard limits the check to one part of each size's instances. See [Merge].
 	Shard Shard
 	// Progress, if set, is called a few times a second, from one goroutine.

@@ -39,6 +39,8 @@ type Result struct {
 	Unexercised Unexercised `json:"unexercised,omitzero"`
 	// Resumed is the number of states, or for a sweep instances, that the checkpoint held.
 	Resumed uint64 `json:"resumed,omitempty"`
+	// Checkpoint is the folder from which a stopped check can resume.
+	Checkpoint string `json:"checkpoint,omitempty"`
 	// Notes are remarks for people, such as why a reduction was not applied or what a sampling run tried.
 	Notes []string `json:"notes,omitempty"`
 	// Part is set for one shard: what [Merge] needs of it.

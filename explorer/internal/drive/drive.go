@@ -1,0 +1,113 @@
+// Package drive takes a check through its sizes and instances: it hands them to the engines, finds the least
+// counterexample, and saves and resumes progress.
+package drive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"sync/atomic"
+	"time"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
+)
+
+// Driver runs one check. Set the exported fields, and call Prepare and then Run.
+type Driver struct {
+	Job       *job.Job
+	Record    *report.Record
+	Workers   int
+	Memory    uint64
+	MaxStates uint64
+	// Checkpoint is where progress is saved every so often. Rescue is where it is saved, failing that, if the
+	// memory limit is reached.
+	Checkpoint, Rescue string
+	Every              time.Duration
+
+	// Size is the one being checked, and Total the instances of all sizes in this shard.
+	Size  atomic.Int64
+	Total uint64
+	// Resumed is what the checkpoint held, and SavedIn the folder that holds the progress of a stopped check.
+	Resumed uint64
+	SavedIn string
+	Notes   job.Names
+
+	spaces map[int]*topology.Space
+	cursor cursor
+	saver  saver
+}
+
+// cursor is the position within the first size that is not done. Its JSON is a stored format.
+type cursor struct {
+	// Done counts the sizes that are.
+	Done int `json:"done"`
+	// Covered counts this shard's instances of the size that are.
+	Covered uint64 `json:"covered"`
+	// Branches says that the synchronous algorithm flips coins at this size.
+	Branches bool `json:"branches,omitempty"`
+}
+
+// Run covers what is left of the job, and leaves the outcome in the record.
+func (d *Driver) Run(ctx context.Context) error {
+	if err := d.resume(); err != nil {
+		return err
+	}
+	defer d.saver.close()
+	sizes := d.Job.Plan.Sizes
+	for !d.Record.Finished && d.Record.Stopped == "" {
+		d.Size.Store(int64(sizes[d.cursor.Done]))
+		if err := d.checkSize(ctx, sizes[d.cursor.Done]); errors.Is(err, job.ErrChanged) {
+			return fmt.Errorf("cannot resume the checkpoint in %s: %w", d.Checkpoint, err)
+		} else if err != nil {
+			return err
+		}
+		if d.Record.Stopped == "" {
+			d.cursor = cursor{Done: d.cursor.Done + 1}
+			d.Record.Finished = d.Record.Least != nil || d.cursor.Done == len(sizes)
+		}
+	}
+	d.saveAtExit()
+	return nil
+}
+
+func (d *Driver) checkSize(ctx context.Context, n int) error {
+	space, err := d.space(n)
+	if err != nil {
+		return err
+	}
+	delete(d.spaces, n)
+	lo, hi := d.share(space.Count())
+	plan := d.Job.Plan
+	s := &scan{Driver: d, space: space, setting: plan.Setting, next: lo + d.cursor.Covered, end: hi, main: true, n: n}
+	if plan.Program.Signature().Kind == kernel.KindSync && plan.Setting.Faults.Total() == 0 && !d.cursor.Branches {
+		if err = s.sweep(ctx); !errors.Is(err, job.ErrBranches) {
+			return err
+		}
+		d.cursor.Covered, d.cursor.Branches, s.next = 0, true, lo
+		*d.Record.Size(n), d.Record.Least = report.Size{N: n}, nil
+	}
+	if err = s.search(ctx); err != nil || d.Record.Least == nil || d.Record.Stopped != "" {
+		return err
+	}
+	return d.spareFaults(ctx, space, lo, hi)
+}
+
+// share returns this shard's range of instances.
+func (d *Driver) share(count *big.Int) (lo, hi uint64) {
+	boundary := func(shard int) uint64 {
+		index := new(big.Int).Mul(count, big.NewInt(int64(shard)))
+		return report.Capped(index.Div(index, big.NewInt(int64(d.Record.Shards))))
+	}
+	return boundary(d.Record.Shard), boundary(d.Record.Shard + 1)
+}
+
+func (d *Driver) space(n int) (*topology.Space, error) {
+	if space := d.spaces[n]; space != nil {
+		return space, nil
+	}
+	return d.Job.Plan.Space(n)
+}

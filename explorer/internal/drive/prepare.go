@@ -1,0 +1,85 @@
+package drive
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
+)
+
+// Roughly how many instances one core covers in a day.
+const (
+	ringsPerDay    = 500_000_000_000
+	graphsPerDay   = 30_000_000_000
+	searchesPerDay = 500_000_000
+)
+
+// keptNodes is the largest size whose space is kept from Prepare to Run, since a long range of large networks would
+// fill the memory.
+const keptNodes = 256
+
+// Prepare refuses what cannot run, before any work is done. Unless patient, that includes a job of more than about a
+// day.
+func (d *Driver) Prepare(ctx context.Context, patient bool) error {
+	plan := d.Job.Plan
+	d.spaces = map[int]*topology.Space{}
+	// The largest size comes first, as the likeliest to be refused.
+	for i := len(plan.Sizes) - 1; i >= 0 && ctx.Err() == nil; i-- {
+		n := plan.Sizes[i]
+		space, err := plan.Space(n)
+		if err != nil {
+			return err
+		}
+		count := space.Count()
+		if count.Sign() > 0 {
+			if err = d.admit(n, space, patient); err != nil {
+				return err
+			}
+		}
+		if n <= keptNodes || len(plan.Sizes) == 1 {
+			d.spaces[n] = space
+		}
+		lo, hi := d.share(count)
+		d.Total += min(hi-lo, ^d.Total)
+	}
+	return nil
+}
+
+func (d *Driver) admit(n int, space *topology.Space, patient bool) error {
+	plan, first, count := d.Job.Plan, space.At(0), space.Count()
+	if _, err := plan.System(first); err != nil {
+		return err
+	}
+	perDay := int64(searchesPerDay)
+	if plan.Program.Signature().Kind == kernel.KindSync && plan.Setting.Faults.Total() == 0 {
+		if perDay = graphsPerDay; first.Network.IsRing() {
+			perDay = ringsPerDay
+		}
+	}
+	switch {
+	case d.Record.Shards > 1 && !count.IsUint64():
+		return fmt.Errorf("n = %d has %s instances, which is %w, even in shards", n, approximate(count), topology.ErrTooLarge)
+	case !patient && count.Cmp(big.NewInt(perDay*int64(d.Workers))) > 0:
+		return fmt.Errorf("n = %d has %s instances, which is %w in a day", n, approximate(count), topology.ErrTooLarge)
+	}
+	return nil
+}
+
+// approximate gives a count in full, with its magnitude once it is too long to take in.
+func approximate(count *big.Int) string {
+	const readable, printable = 15, 80
+	digits := count.String()
+	magnitude := fmt.Sprintf("about %s.%se%d", digits[:1], (digits + "0")[1:2], len(digits)-1)
+	switch {
+	case len(digits) > printable:
+		return magnitude
+	case len(digits) > readable:
+		return fmt.Sprintf("%s (%s)", humanize.BigComma(count), magnitude)
+	default:
+		return humanize.BigComma(count)
+	}
+}

@@ -1,0 +1,212 @@
+package drive
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/recount-checker/recount/explorer/internal/explore"
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/sweep"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
+)
+
+// sliceTime is about how much work passes between two chances to save, and so how much a signal throws away.
+const sliceTime = 400 * time.Millisecond
+
+// scan covers a range of one size's instances in one setting.
+type scan struct {
+	*Driver
+	n         int
+	space     *topology.Space
+	setting   model.Setting
+	next, end uint64
+	// main is false for a scan that only looks for a counterexample with fewer faults, and counts for nothing else.
+	main bool
+}
+
+// maxSteps returns the length that a counterexample must not exceed to be of interest, or -1.
+func (s *scan) maxSteps() int {
+	if least := s.Record.Least; least != nil && least.Faults <= s.setting.Faults.Total() {
+		return least.Trace.Len()
+	}
+	return -1
+}
+
+// resize steers the length of slices towards sliceTime.
+func resize(length uint64, took time.Duration, most uint64) uint64 {
+	const fastestGrowth = 16
+	factor := min(float64(sliceTime)/float64(took+1), fastestGrowth)
+	return max(1, min(uint64(float64(length)*factor), most))
+}
+
+func (s *scan) sweep(ctx context.Context) error {
+	engine := sweep.New(s.Job, s.space, s.Workers)
+	s.Record.Size(s.n)
+	for length := uint64(64); s.next < s.end && s.Record.Stopped == ""; {
+		began, count := time.Now(), min(length, s.end-s.next)
+		outcome, err := engine.Range(ctx, s.next, s.next+count, s.maxSteps())
+		if err != nil {
+			return err
+		}
+		if outcome.Stopped != "" {
+			s.Record.Stopped = outcome.Stopped
+			return s.offer(&outcome)
+		}
+		if err = s.absorb(&outcome, count); err != nil {
+			return err
+		}
+		length = resize(length, time.Since(began), 1<<50)
+		s.saveIfDue()
+	}
+	return nil
+}
+
+// search explores each instance's state graph: a large one on all workers, and small ones side by side.
+func (s *scan) search(ctx context.Context) error {
+	const longestBatch = 4096
+	s.Record.Size(s.n)
+	for length := uint64(1); s.next < s.end && s.Record.Stopped == ""; {
+		began, count := time.Now(), min(length, s.end-s.next)
+		var err error
+		complete := true
+		// A limit on states applies to the running total, so instances must then go in turn.
+		if count < 2*uint64(s.Workers) || s.MaxStates > 0 {
+			count, err = 1, s.searchAlone(ctx)
+		} else {
+			complete, err = s.searchBatch(ctx, count)
+		}
+		if err != nil {
+			return err
+		}
+		if length = resize(count, time.Since(began), longestBatch); !complete {
+			length = 1
+		}
+		if s.main && s.Record.Stopped == "" {
+			s.saveIfDue()
+		}
+	}
+	return nil
+}
+
+func (s *scan) explore(ctx context.Context, index uint64, search job.Search) (job.Outcome, error) {
+	plan := s.Job.Plan
+	sys, err := kernel.NewSystem(plan.Program, s.space.At(index), s.setting, plan.Bounds...)
+	if err != nil {
+		return job.Outcome{}, err
+	}
+	search.Job, search.System = s.Job, sys
+	outcome, err := explore.Instance(ctx, search)
+	if outcome.Finding != nil {
+		outcome.Finding.Instance = index
+	}
+	return outcome, err
+}
+
+func (s *scan) searchAlone(ctx context.Context) error {
+	search := job.Search{Workers: s.Workers, Memory: s.Memory, MaxStates: s.MaxStates, MaxSteps: s.maxSteps()}
+	limitReached := fmt.Sprintf("the limit of %s states was reached", humanize.Comma(int64(s.MaxStates)))
+	if s.main {
+		search.Snapshots = s.snapshots(ctx)
+		if used := s.statesSoFar(); s.MaxStates > 0 && used >= s.MaxStates {
+			s.Record.Stopped = limitReached
+			return nil
+		} else if s.MaxStates > 0 {
+			search.MaxStates -= used
+		}
+	}
+	outcome, err := s.explore(ctx, s.next, search)
+	if err != nil {
+		return err
+	}
+	if outcome.Stopped == "" {
+		s.Job.Instances.Add(1)
+		return s.absorb(&outcome, 1)
+	}
+	s.Record.Stopped = outcome.Stopped
+	if search.MaxStates > 0 && outcome.States >= search.MaxStates && !outcome.OutOfMemory && ctx.Err() == nil {
+		s.Record.Stopped = limitReached // The engine knows only what was left of the limit.
+	}
+	if s.main {
+		s.saver.stoppedIn(s.n, &outcome)
+	}
+	return s.offer(&outcome)
+}
+
+// searchBatch absorbs the outcomes in order, up to the first that was stopped. That instance then goes alone, with
+// all the memory and a snapshot.
+func (s *scan) searchBatch(ctx context.Context, count uint64) (complete bool, err error) {
+	search := job.Search{Workers: 1, Memory: s.Memory / uint64(s.Workers), MaxSteps: s.maxSteps()}
+	outcomes, errs := make([]job.Outcome, count), make([]error, count)
+	var taken atomic.Uint64
+	var halt atomic.Bool
+	var workers sync.WaitGroup
+	for range s.Workers {
+		workers.Go(func() {
+			for !halt.Load() {
+				i := taken.Add(1) - 1
+				if i >= count {
+					return
+				}
+				outcomes[i], errs[i] = s.explore(ctx, s.next+i, search)
+				if errs[i] != nil || outcomes[i].Stopped != "" {
+					halt.Store(true)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	for i := range outcomes {
+		if errs[i] != nil || outcomes[i].Stopped != "" {
+			return false, errs[i]
+		}
+		s.Job.Instances.Add(1)
+		if err = s.absorb(&outcomes[i], 1); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// absorb takes in the outcome of the next count instances.
+func (s *scan) absorb(outcome *job.Outcome, count uint64) error {
+	s.next += count
+	if s.main {
+		outcome.Instances = count
+		s.Record.Size(s.n).Add(outcome.Tally)
+		s.cursor.Covered += count
+	}
+	return s.offer(outcome)
+}
+
+func (s *scan) offer(outcome *job.Outcome) error {
+	found := outcome.Finding
+	if found == nil {
+		return nil
+	}
+	witness, err := report.Confirm(s.Job.Plan, s.space.At(found.Instance), found.Instance, found.Run)
+	if err != nil {
+		return err
+	}
+	witness.Instances = s.space.Count()
+	witness.Tally.Reductions = outcome.Reductions
+	if report.Capped(witness.Instances) == 1 && s.setting.Faults.Total() == witness.Faults {
+		witness.Tally.States, witness.Tally.Transitions = outcome.States, outcome.Transitions
+	}
+	s.Record.Offer(witness)
+	return nil
+}
+
+func (d *Driver) statesSoFar() (states uint64) {
+	for i := range d.Record.Sizes {
+		states += d.Record.Sizes[i].States
+	}
+	return states
+}

@@ -1,0 +1,159 @@
+package report
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// Identity says what a job is, with all that a result needs once the Spec is no longer at hand.
+type Identity struct {
+	Algorithm string `json:"algorithm"`
+	// Scope is for people. Key is what tells jobs apart, so that rewording a scope does not orphan stored work.
+	Scope   string  `json:"scope"`
+	Key     string  `json:"key"`
+	Sampled bool    `json:"sampled,omitempty"`
+	Claims  []Claim `json:"claims"`
+	// MessageKinds, Verbs and Moves are the coverage goals.
+	MessageKinds []string `json:"message_kinds,omitempty"`
+	Verbs        []string `json:"verbs,omitempty"`
+	Moves        []string `json:"moves,omitempty"`
+	// Behaviour and Build are set by Fingerprint.
+	Behaviour string `json:"behaviour,omitempty"`
+	Build     Build  `json:"build,omitzero"`
+}
+
+// Claim is what a verdict needs to know of a property.
+type Claim struct {
+	Name         string     `json:"name"`
+	Statement    string     `json:"statement,omitempty"`
+	Kind         judge.Kind `json:"kind"`
+	CanBeVacuous bool       `json:"can_be_vacuous,omitempty"`
+}
+
+// New returns the empty record of a whole job. Options lists whatever else than the plan changes the result.
+func New(plan *spec.Plan, options ...any) *Record {
+	id := Identity{
+		Algorithm: plan.Name, Scope: DescribeScope(plan), MessageKinds: plan.MessageKinds, Moves: plan.MoveNames,
+		Verbs: possibleVerbs(plan),
+	}
+	var names, bounds []string
+	for _, claim := range plan.Claims {
+		id.Claims = append(id.Claims, Claim{claim.Name, claim.Statement, claim.Kind, claim.CanBeVacuous()})
+		names = append(names, claim.Name)
+	}
+	for _, bound := range plan.Bounds {
+		bounds = append(bounds, bound.Name)
+	}
+	params := map[string]string{}
+	for _, param := range plan.Params {
+		params[param.Name] = param.Value
+	}
+	chosen := plan.Instances.Resolve(plan.Class, plan.Program.Signature().Knows)
+	hash := sha256.New()
+	out := json.NewEncoder(hash)
+	_ = out.Encode([]any{ // Plain data always encodes.
+		plan.Name, params, names, bounds, plan.Sizes, plan.Setting, options,
+		chosen.Family, chosen.UIDs.String(), chosen.Ports, chosen.Weights, chosen.Root, chosen.Seed,
+	})
+	for _, network := range chosen.Networks {
+		_ = out.Encode(network.Layout())
+	}
+	id.Key = hex.EncodeToString(hash.Sum(nil))
+	return &Record{Job: id, Shards: 1}
+}
+
+// possibleVerbs lists the actions that the algorithm and the setting provide for.
+func possibleVerbs(plan *spec.Plan) []string {
+	var verbs []string
+	allow := func(verb kernel.Verb, possible bool) {
+		if possible {
+			verbs = append(verbs, string(verb))
+		}
+	}
+	async, isAsync := plan.Program.(*kernel.Async)
+	faults := plan.Setting.Faults
+	allow(kernel.Deliver, isAsync)
+	allow(kernel.Timeout, isAsync && async.Timer != nil)
+	allow(kernel.Lose, faults.Loss > 0)
+	allow(kernel.Duplicate, faults.Dup > 0)
+	allow(kernel.Crash, faults.Crash > 0)
+	allow(kernel.Restart, faults.Restart > 0)
+	allow(kernel.Partition, faults.Partition > 0)
+	return verbs
+}
+
+// Match says why work stored under another identity cannot count towards this one.
+func (id *Identity) Match(stored *Identity) error {
+	switch {
+	case id.Key != stored.Key || id.Sampled != stored.Sampled:
+		differs := ""
+		if id.Algorithm == stored.Algorithm && id.Scope == stored.Scope {
+			differs = ", with other properties, networks or options"
+		}
+		return fmt.Errorf("it belongs to another job: %s (%s)%s", stored.Algorithm, stored.Scope, differs)
+	case id.Behaviour != stored.Behaviour:
+		return errors.New("the algorithm or its properties have changed since it was saved")
+	case id.Build.editedSince(stored.Build):
+		return errors.New("the program has changed since it was saved, and the algorithm may have")
+	}
+	return nil
+}
+
+// DescribeScope says in one line what a plan covers.
+func DescribeScope(plan *spec.Plan) string {
+	signature := plan.Program.Signature()
+	return describeSizes(plan.Sizes) + ", " + plan.Instances.Describe(plan.Class, signature.Knows) + DescribeSetting(plan)
+}
+
+func describeSizes(sizes []int) string {
+	first, last := sizes[0], sizes[len(sizes)-1]
+	switch {
+	case first == last:
+		return fmt.Sprintf("n = %d", first)
+	case last-first+1 == len(sizes):
+		return fmt.Sprintf("n = %d..%d", first, last)
+	default:
+		return fmt.Sprintf("n in %v", sizes)
+	}
+}
+
+// DescribeSetting is the part of the scope that follows the instances: parameters, channels, faults and bounds.
+func DescribeSetting(plan *spec.Plan) string {
+	var text string
+	say := func(when bool, part string) {
+		if when {
+			text += ", " + part
+		}
+	}
+	for _, param := range plan.Params {
+		say(true, param.Name+"="+param.Value)
+	}
+	kind, setting := plan.Program.Signature().Kind, plan.Setting
+	async := kind == kernel.KindAsync
+	say(async && setting.Channels != model.Unordered, "FIFO channels")
+	say(async && setting.Channels == model.Unordered, "unordered channels")
+	say(async && setting.Initiators != model.AnySubset, "every node starts")
+	say(async && setting.Initiators == model.AnySubset, "any nodes start")
+	say(setting.Faults.Total() > 0, "faults up to "+setting.Faults.String())
+	say(setting.Faults.Total() == 0 && (async || kind == kernel.KindSync), "no faults")
+	liveness := false
+	for _, claim := range plan.Claims {
+		liveness = liveness || claim.Kind == judge.Liveness && kind != kernel.KindSync
+	}
+	say(liveness, map[model.Fairness]string{
+		"": "weak", model.WeakFairness: "weak", model.StrongFairness: "strong", model.NoFairness: "no",
+	}[setting.Fairness]+" fairness")
+	for _, bound := range plan.Bounds {
+		say(true, bound.Name)
+	}
+	say(setting.ChannelBound > 0, kernel.ChannelBoundName(setting.ChannelBound))
+	return text
+}

@@ -1,0 +1,73 @@
+// Package report is the record of a check or a sampling run: what it was, what it covered and its least
+// counterexample. Checkpoints and shard results store it, and every verdict is derived from it.
+package report
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/recount-checker/recount/counterexamples"
+	"github.com/recount-checker/recount/explorer/internal/job"
+)
+
+// Record is the progress of one shard of a job. Its JSON is a stored format.
+type Record struct {
+	Job Identity `json:"job"`
+	// Shard and Shards say which part this is. The whole is part 0 of 1.
+	Shard  int `json:"shard"`
+	Shards int `json:"shards"`
+	// Sizes ascend.
+	Sizes []Size   `json:"sizes"`
+	Least *Witness `json:"least,omitempty"`
+	// Finished is set only once the part has been covered to its end, or to its least counterexample.
+	Finished bool `json:"finished"`
+	// Stopped says why it is not finished.
+	Stopped string `json:"stopped,omitempty"`
+	// Tried counts, by description, what a sampling run tried.
+	Tried map[string]uint64 `json:"tried,omitempty"`
+}
+
+// Size is what was covered of one size.
+type Size struct {
+	N int `json:"n"`
+	job.Tally
+	// Depth is set if the search of an instance was stopped.
+	Depth *int `json:"depth,omitempty"`
+}
+
+// Size returns the entry for n, adding it if it is new. The pointer is valid until the next call.
+func (r *Record) Size(n int) *Size {
+	i, found := slices.BinarySearchFunc(r.Sizes, n, func(s Size, n int) int { return s.N - n })
+	if !found {
+		r.Sizes = slices.Insert(r.Sizes, i, Size{N: n})
+	}
+	return &r.Sizes[i]
+}
+
+// Witness is a counterexample that has been replayed.
+type Witness struct {
+	// Order ranks witnesses: the lexicographically least is reported.
+	Order  []uint64               `json:"order"`
+	Faults int                    `json:"faults"`
+	Trace  *counterexamples.Trace `json:"trace"`
+	// Instances and Tally stand for the work at the witness's size, where what was covered on the way depends on
+	// how the work was divided.
+	Instances *big.Int  `json:"instances"`
+	Tally     job.Tally `json:"tally"`
+}
+
+// Offer keeps the witness if it is the least so far.
+func (r *Record) Offer(w *Witness) {
+	if w != nil && (r.Least == nil || slices.Compare(w.Order, r.Least.Order) < 0) {
+		r.Least = w
+	}
+}
+
+// Sealed carries a record through the explorer's exported API without exposing it.
+type Sealed struct{ record *Record }
+
+// Seal wraps a record.
+func Seal(r *Record) Sealed { return Sealed{r} }
+
+// Unseal returns the wrapped record.
+func Unseal(s Sealed) *Record { return s.record }

@@ -1,0 +1,164 @@
+package explorer
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// conclude is the one place where a verdict is made. Every property starts inconclusive, and holds only if nothing
+// stands in the way.
+func conclude(record *report.Record) *Result {
+	id := &record.Job
+	result := &Result{
+		Algorithm: id.Algorithm, Verdict: Inconclusive, Sizes: []SizeResult{}, Properties: []PropertyResult{},
+	}
+	total := result.addSizes(record)
+	result.Scope = id.Scope + describeReductions(record, total.Reductions)
+	result.Reductions, result.PrunedBy, result.Notes = total.Reductions, total.Pruned, slices.Clone(total.Notes)
+	gap := coverageGap(record, &total)
+	for _, claim := range id.Claims {
+		property := PropertyResult{Name: claim.Name, Statement: claim.Statement, Verdict: Inconclusive}
+		if record.Least != nil && record.Least.Trace.Violation.Property == claim.Name {
+			property.Verdict = Violated
+		} else if property.Reason = cmp.Or(gap, obstacle(claim, &total)); property.Reason == "" {
+			property.Verdict = Holds
+		} else if result.Reason == "" {
+			result.Reason = cmp.Or(gap, claim.Name+": "+property.Reason)
+		}
+		result.Properties = append(result.Properties, property)
+	}
+	if record.Least != nil {
+		result.refute(record)
+		return result
+	}
+	result.Exhaustive = gap == "" && len(total.Undecided) == 0
+	result.Unexercised = unexercised(id, &total)
+	for _, what := range slices.Sorted(maps.Keys(record.Tried)) {
+		result.Notes = append(result.Notes, fmt.Sprintf("tried %s: %d", what, record.Tried[what]))
+	}
+	if len(id.Claims) == 0 {
+		result.Reason = cmp.Or(gap, "vacuous: no property is claimed or selected")
+	}
+	if result.Reason == "" {
+		result.Verdict = Holds
+	}
+	return result
+}
+
+// coverageGap says why the record proves nothing of any property, or returns "".
+func coverageGap(record *report.Record, total *job.Tally) string {
+	switch {
+	case record.Least != nil:
+		return "the check stopped at the first violation"
+	case !record.Finished:
+		return "stopped early: " + cmp.Or(record.Stopped, "it did not finish")
+	case record.Job.Sampled:
+		return fmt.Sprintf("sampled: %d runs found no violation, which proves nothing of the rest", total.Instances)
+	case record.Shards > 1:
+		return fmt.Sprintf("shard %d/%d found no violation; merge all shards for a verdict", record.Shard, record.Shards)
+	case total.Instances == 0:
+		return "vacuous: the scope has no instance"
+	}
+	return ""
+}
+
+// obstacle says why one property is not proved although the whole scope was covered, or returns "".
+func obstacle(claim report.Claim, total *job.Tally) string {
+	why, undecided := total.Undecided[claim.Name]
+	switch {
+	case undecided:
+		return cmp.Or(why, "it was not decided")
+	case claim.Kind == judge.Liveness && len(total.Pruned) > 0:
+		return "liveness is not claimed where a bound cuts runs short: " + strings.Join(total.Pruned, ", ")
+	case !claim.CanBeVacuous || slices.Contains(total.Exercised, claim.Name):
+		return ""
+	case claim.Kind == judge.Sometimes:
+		return "vacuous: no reachable state satisfies it"
+	case claim.Kind == judge.End:
+		return "vacuous: no run ends in a state that it speaks of"
+	default:
+		return "vacuous: its premise never came true"
+	}
+}
+
+func (r *Result) refute(record *report.Record) {
+	trace := record.Least.Trace
+	r.Verdict, r.Reason = Violated, ""
+	r.Counterexample = &Counterexample{
+		Property: trace.Violation.Property, N: trace.Network.Nodes, Steps: trace.Len(), Faults: record.Least.Faults,
+		LoopStart: trace.LoopStart, Message: trace.Violation.Message, Trace: trace,
+	}
+	if !record.Finished {
+		r.Notes = append(r.Notes, "there may be a smaller counterexample, as the work stopped early: "+record.Stopped)
+	}
+}
+
+// addSizes lists what was covered, up to the size of the counterexample, and returns its sum.
+func (r *Result) addSizes(record *report.Record) (total job.Tally) {
+	add := func(size report.Size, instances *big.Int) {
+		total.Add(size.Tally)
+		r.Sizes = append(r.Sizes, SizeResult{
+			N: size.N, Instances: instances, States: size.States, Transitions: size.Transitions,
+			Messages: costs(size.Messages), Rounds: costs(size.Rounds), StabilizationRounds: size.Settling,
+			Depth: size.Depth,
+		})
+	}
+	least := record.Least
+	for _, size := range record.Sizes {
+		if least == nil || !record.Job.Sampled && size.N < least.Trace.Network.Nodes {
+			add(size, new(big.Int).SetUint64(size.Instances))
+		}
+	}
+	if least != nil {
+		add(report.Size{N: least.Trace.Network.Nodes, Tally: least.Tally}, cmp.Or(least.Instances, big.NewInt(1)))
+	}
+	return total
+}
+
+func costs(c job.Costs) *Costs {
+	if c.Runs == 0 {
+		return nil
+	}
+	return &Costs{Min: c.Min, Max: c.Max, Total: c.Total}
+}
+
+func describeReductions(record *report.Record, applied []string) string {
+	switch {
+	case record.Job.Sampled:
+		return ""
+	case len(applied) == 0:
+		return ", no reduction"
+	default:
+		return ", reduced by " + strings.Join(applied, " and ")
+	}
+}
+
+func unexercised(id *report.Identity, total *job.Tally) Unexercised {
+	lacking := func(goals, seen []string) (missing []string) {
+		for _, goal := range goals {
+			if !slices.Contains(seen, goal) {
+				missing = append(missing, goal)
+			}
+		}
+		return missing
+	}
+	var premises []string
+	for _, claim := range id.Claims {
+		if claim.CanBeVacuous {
+			premises = append(premises, claim.Name)
+		}
+	}
+	return Unexercised{
+		MessageKinds: lacking(id.MessageKinds, total.SentKinds),
+		Actions:      append(lacking(id.Verbs, total.Verbs), lacking(id.Moves, total.Moves)...),
+		Premises:     lacking(premises, total.Exercised),
+	}
+}

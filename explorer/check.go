@@ -7,7 +7,6 @@ package explorer
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -17,7 +16,6 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/drive"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/report"
-	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
@@ -139,12 +137,9 @@ func (e *ModelError) Error() string { return e.Cause.Error() }
 func (e *ModelError) Unwrap() error { return e.Cause }
 
 func explain(plan *spec.Plan, err error) error {
-	if fault, ok := errors.AsType[*job.Fault](err); ok {
-		cause := fmt.Errorf("%s is faulty %w", plan.Name, report.DescribeFault(fault))
-		return &ModelError{Cause: cause, Trace: report.FaultTrace(plan, fault)}
+	trace, faulty, cause := report.Explain(plan, err)
+	if faulty {
+		return &ModelError{Cause: cause, Trace: trace}
 	}
-	if _, ok := errors.AsType[*kernel.ModelError](err); ok {
-		return &ModelError{Cause: fmt.Errorf("%s is faulty: %w", plan.Name, err)}
-	}
-	return fmt.Errorf("%s: %w", plan.Name, err)
+	return cause
 }

@@ -91,7 +91,7 @@ func obstacle(claim report.Claim, total *job.Tally) string {
 
 func (r *Result) refute(record *report.Record) {
 	trace := record.Least.Trace
-	r.Verdict, r.Reason = Violated, ""
+	r.Verdict, r.Reason, r.Notes = Violated, "", append(r.Notes, record.Least.Notes...)
 	r.Counterexample = &Counterexample{
 		Property: trace.Violation.Property, N: trace.Network.Nodes, Steps: trace.Len(), Faults: record.Least.Faults,
 		LoopStart: trace.LoopStart, Message: trace.Violation.Message, Trace: trace,
@@ -113,12 +113,13 @@ func (r *Result) addSizes(record *report.Record) (total job.Tally) {
 	}
 	least := record.Least
 	for _, size := range record.Sizes {
-		if least == nil || !record.Job.Sampled && size.N < least.Trace.Network.Nodes {
+		if least == nil || size.N < cmp.Or(least.DrawnAt, least.Trace.Network.Nodes) {
 			add(size, new(big.Int).SetUint64(size.Instances))
 		}
 	}
 	if least != nil {
-		add(report.Size{N: least.Trace.Network.Nodes, Tally: least.Tally}, cmp.Or(least.Instances, big.NewInt(1)))
+		n := cmp.Or(least.DrawnAt, least.Trace.Network.Nodes)
+		add(report.Size{N: n, Tally: least.Tally}, cmp.Or(least.Instances, big.NewInt(1)))
 	}
 	return total
 }

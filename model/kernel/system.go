@@ -104,6 +104,22 @@ func (y *System) Actions(s *State) (actions []Action, err error) {
 	return actions, err
 }
 
+// Tasks lists, without repeats, the units of fairness that are enabled in a state.
+func (y *System) Tasks(s *State) ([]Task, error) {
+	// With every budget spent no fault is listed, and there can be very many.
+	spent := *s
+	spent.Used = y.setting.Faults
+	actions, err := y.Actions(&spent)
+	var tasks []Task
+	listed := map[Task]bool{}
+	for _, action := range actions {
+		if task, forced := action.Task(); forced && !listed[task] {
+			tasks, listed[task] = append(tasks, task), true
+		}
+	}
+	return tasks, err
+}
+
 // Apply takes one action, or returns [ErrDisabled]. A nil state takes a [Start] action; nil coins all fall on 0.
 func (y *System) Apply(s *State, action Action, coins *Coins) (Step, error) {
 	if coins == nil {

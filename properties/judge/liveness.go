@@ -86,12 +86,8 @@ func (t *trial) fair() bool {
 	}
 	enabledIn, taken := map[kernel.Task]int{}, map[kernel.Task]bool{}
 	for step := t.run.LoopStart; step < t.run.Len(); step++ {
-		here := map[kernel.Task]bool{}
-		for _, action := range must(t.sys.Actions(t.run.Steps[step].State)) {
-			if task, forced := action.Task(); forced && !here[task] {
-				here[task] = true
-				enabledIn[task]++
-			}
+		for _, task := range must(t.sys.Tasks(t.run.Steps[step].State)) {
+			enabledIn[task]++
 		}
 		if task, forced := t.run.Steps[step+1].Action.Task(); forced {
 			taken[task] = true

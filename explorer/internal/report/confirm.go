@@ -56,9 +56,9 @@ func Confirm(plan *spec.Plan, instance model.Instance, index uint64, claimed ker
 	return w, nil
 }
 
-// FaultTrace returns the run that leads to a fault in the user's code, or nil if even the start fails.
-func FaultTrace(plan *spec.Plan, fault *job.Fault) *counterexamples.Trace {
-	if fault.System == nil || len(fault.Run.Steps) == 0 {
+// faultTrace returns the run that leads to a fault in the user's code, or nil if even the start fails.
+func faultTrace(plan *spec.Plan, fault *job.Fault) *counterexamples.Trace {
+	if len(fault.Run.Steps) == 0 {
 		return nil
 	}
 	bare := *plan
@@ -70,15 +70,20 @@ func FaultTrace(plan *spec.Plan, fault *job.Fault) *counterexamples.Trace {
 	return trace
 }
 
-// DescribeFault words a fault with the instance on which it happened.
-func DescribeFault(fault *job.Fault) error {
-	if fault.System == nil {
-		return fault.Err
+// Explain words an error for users. It reports whether their code is at fault, and the run that leads there if known.
+func Explain(plan *spec.Plan, err error) (trace *counterexamples.Trace, faulty bool, worded error) {
+	fault, located := errors.AsType[*job.Fault](err)
+	if _, faulty = errors.AsType[*kernel.ModelError](err); !faulty {
+		return nil, false, fmt.Errorf("%s: %w", plan.Name, err)
+	}
+	if !located || fault.System == nil {
+		return nil, true, fmt.Errorf("%s is faulty: %w", plan.Name, err)
 	}
 	const mostListed = 16
 	uids := fault.System.Instance().UIDs
+	instance := fmt.Sprintf("UIDs %v", uids)
 	if len(uids) > mostListed {
-		return fmt.Errorf("on an instance of %d nodes: %w", len(uids), fault.Err)
+		instance = fmt.Sprintf("%d nodes", len(uids))
 	}
-	return fmt.Errorf("on the instance with UIDs %v: %w", uids, fault.Err)
+	return faultTrace(plan, fault), true, fmt.Errorf("%s is faulty on the instance with %s: %w", plan.Name, instance, err)
 }

@@ -54,6 +54,9 @@ type Witness struct {
 	// how the work was divided.
 	Instances *big.Int  `json:"instances"`
 	Tally     job.Tally `json:"tally"`
+	// DrawnAt, in a sampling run, is the size at which it was found, before shrinking. Notes say how.
+	DrawnAt int      `json:"drawn_at,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
 }
 
 // Offer keeps the witness if it is the least so far.

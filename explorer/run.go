@@ -1,0 +1,181 @@
+package explorer
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/recount-checker/recount/counterexamples"
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/walk"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// The limits of one execution, in node states and channels summed over its steps.
+const (
+	// mostHeldCells keeps a run that is held whole within about a gigabyte.
+	mostHeldCells = 40_000_000
+	// mostTracedCells keeps a trace within what can be read back.
+	mostTracedCells = 1_000_000
+)
+
+// RunOptions say which execution [Run] shows.
+type RunOptions struct {
+	// Scope gives the instance: the first of its largest size, which by default has ascending UIDs.
+	Scope spec.Scope
+	// Seed decides the schedule, the coins and the faults.
+	Seed uint64
+	// MaxRounds gives up after so many rounds or steps. Zero means well above the Spec's round bound.
+	MaxRounds int
+	_         struct{}
+}
+
+// Execution is one run of an algorithm. Its JSON is that of the command line.
+type Execution struct {
+	Algorithm string `json:"algorithm"`
+	Scope     string `json:"scope"`
+	// Ended says that the run came to its end. Otherwise Reason says why not, unless it violated a property.
+	Ended  bool   `json:"ended"`
+	Reason string `json:"reason,omitempty"`
+	// Rounds counts rounds, or the steps of an algorithm that has none.
+	Rounds   uint64 `json:"rounds"`
+	Messages uint64 `json:"messages"`
+	// Leaders are the UIDs of the leaders that have not crashed, in the last state.
+	Leaders []model.UID     `json:"leaders"`
+	Nodes   []NodeResult    `json:"nodes"`
+	Shared  json.RawMessage `json:"shared,omitempty"`
+	// Counterexample is set if the run violates a property, and the run then stops there.
+	Counterexample *Counterexample `json:"counterexample,omitempty"`
+	// Instance is what it ran on, and Severed the links that are cut in the last state.
+	Instance model.Instance `json:"-"`
+	Severed  []int          `json:"-"`
+	// Trace is nil for a run of more than about a million node states.
+	Trace *counterexamples.Trace `json:"-"`
+	_     struct{}
+}
+
+// NodeResult is a node's last state.
+type NodeResult struct {
+	UID     model.UID       `json:"uid"`
+	Name    string          `json:"name,omitempty"`
+	State   json.RawMessage `json:"state"`
+	Leader  bool            `json:"leader,omitempty"`
+	Group   string          `json:"group,omitempty"`
+	Crashed bool            `json:"crashed,omitempty"`
+	_       struct{}
+}
+
+// Run makes one execution, and judges the selected properties on it. Its errors are those of [Check].
+func Run(ctx context.Context, algorithm spec.Spec, options RunOptions) (*Execution, error) {
+	plan, err := algorithm.Plan(options.Scope)
+	if err != nil {
+		return nil, err
+	}
+	if options.MaxRounds < 0 {
+		return nil, fmt.Errorf("the limit of %d rounds is negative", options.MaxRounds)
+	}
+	execution, err := execute(ctx, &job.Job{Plan: plan, MaxRounds: options.MaxRounds}, options.Seed)
+	if err != nil {
+		return nil, explain(plan, err)
+	}
+	return execution, nil
+}
+
+func execute(ctx context.Context, j *job.Job, seed uint64) (*Execution, error) {
+	plan, n := j.Plan, slices.Max(j.Plan.Sizes)
+	instance, err := plan.Instances.One(plan.Class, plan.Program.Signature().Knows, n)
+	if err != nil {
+		return nil, err
+	}
+	sys, err := plan.System(instance)
+	if err != nil {
+		return nil, err
+	}
+	e := &Execution{
+		Algorithm: plan.Name, Instance: instance, Leaders: []model.UID{},
+		Scope: fmt.Sprintf("one run, n = %d%s, seed %d", n, report.DescribeSetting(plan), seed),
+	}
+	return e, e.walk(ctx, j, sys, seed)
+}
+
+// walk makes the run through the reference semantics, and keeps every state.
+func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, seed uint64) error {
+	cells := len(e.Instance.UIDs)
+	if sys.Program().Signature().Kind == kernel.KindAsync {
+		cells += len(e.Instance.Network.Links())
+	}
+	var limit int
+	if err := kernel.Guard(func() { limit = j.RoundLimit(sys.Instance()) }); err != nil {
+		return err
+	}
+	run, stopped, err := walk.Random(ctx, sys, rand.New(rand.NewPCG(seed, 0)), min(limit, mostHeldCells/cells))
+	if err != nil {
+		return &job.Fault{Err: err, System: sys, Run: run}
+	}
+	if len(run.Steps) == 0 {
+		return fmt.Errorf("the run cannot start: %s", stopped)
+	}
+	claim, violation, run, err := judge.First(j.Plan.Claims, sys, run)
+	if err == nil && cells*run.Len() <= mostTracedCells {
+		e.Trace, err = counterexamples.Record(j.Plan, sys, run)
+	}
+	if err == nil {
+		e.Ended, err = sys.Ended(run.Last())
+	}
+	if err != nil {
+		return &job.Fault{Err: err, System: sys, Run: run}
+	}
+	e.Rounds, e.Messages = uint64(run.Len()), 0
+	faults := 0
+	for _, step := range run.Steps {
+		e.Messages, faults = e.Messages+uint64(len(step.Sent)), faults+step.Action.Faults()
+	}
+	if violation != nil {
+		e.refute(j.Plan.Claims[claim].Name, violation)
+		if e.Counterexample.Faults = faults; run.Lasso {
+			e.Counterexample.LoopStart = &run.LoopStart
+		}
+	} else if !e.Ended {
+		e.Reason = cmp.Or(stopped, fmt.Sprintf("it repeats for ever from step %d", run.LoopStart))
+	}
+	return e.show(j.Plan, run.Last())
+}
+
+func (e *Execution) refute(property string, violation *judge.Violation) {
+	e.Counterexample = &Counterexample{
+		Property: property, N: len(e.Instance.UIDs), Steps: violation.Step,
+		Message: violation.Sentence(&e.Instance), Trace: e.Trace,
+	}
+}
+
+// show lists the nodes of the last state.
+func (e *Execution) show(plan *spec.Plan, last *kernel.State) error {
+	e.Severed = last.Severed
+	if last.Shared != nil {
+		e.Shared = kernel.Encode(last.Shared)
+	}
+	names := e.Instance.Network.Layout().Names
+	return kernel.Guard(func() {
+		for position, local := range last.Nodes {
+			mark := plan.Mark(local)
+			node := NodeResult{
+				UID: e.Instance.UIDs[position], State: kernel.Encode(local), Leader: mark.Leader, Group: mark.Group,
+				Crashed: last.Health[position] == kernel.Crashed,
+			}
+			if len(names) > 0 {
+				node.Name = names[position]
+			}
+			if node.Leader && !node.Crashed {
+				e.Leaders = append(e.Leaders, node.UID)
+			}
+			e.Nodes = append(e.Nodes, node)
+		}
+	})
+}

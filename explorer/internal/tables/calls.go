@@ -1,0 +1,103 @@
+package tables
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// Call makes a call of the user's code whose result is about to be memoised. It repeats the call to catch an impure
+// function, and may keep it for Recheck, so call must not refer to anything that changes, nor use the cursor.
+func Call[T any](c *Cursor, what string, call func() T, equal func(a, b T) bool) T {
+	c.effect = max(c.effect, Called)
+	result := kernel.Repeat(what, c.t.job.Repeats(), call, equal)
+	if c.t.sample.wants() {
+		c.t.sample.keep(recheck(what, result, call, equal))
+	}
+	return result
+}
+
+func recheck[T any](what string, result T, call func() T, equal func(a, b T) bool) func() {
+	return func() {
+		calls := 0
+		kernel.Repeat(what, 2, func() T {
+			if calls++; calls == 1 {
+				return result
+			}
+			return call()
+		}, equal)
+	}
+}
+
+func callComparable[T comparable](c *Cursor, what string, call func() T) T {
+	return Call(c, what, call, func(a, b T) bool { return a == b })
+}
+
+// sample keeps calls spread evenly over all that were made: when it is full it drops every other one.
+type sample struct {
+	seen   atomic.Uint64
+	spread atomic.Uint32
+	mu     sync.Mutex
+	calls  []func()
+}
+
+const sampleSize = 256
+
+func (s *sample) wants() bool { return (s.seen.Add(1)-1)&(1<<s.spread.Load()-1) == 0 }
+
+func (s *sample) keep(call func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.calls = append(s.calls, call); len(s.calls) == sampleSize {
+		for i := range sampleSize / 2 {
+			s.calls[i] = s.calls[2*i]
+		}
+		s.calls = s.calls[:sampleSize/2]
+		s.spread.Add(1)
+	}
+}
+
+// Recheck makes a sample of the memoised calls again, to catch a function whose results drift. No cursor may be in use
+// meanwhile.
+func (t *Tables) Recheck() error {
+	return kernel.Guard(func() {
+		for _, call := range t.sample.calls {
+			call()
+		}
+	})
+}
+
+// Journal puts the operations that intern values in one order, so that repeating them in that order gives every value
+// the same number. From now on each operation on a cursor must be followed by its Commit.
+func (t *Tables) Journal() { t.journal = new(sync.Mutex) }
+
+// Effect is the most that an operation did to the tables.
+type Effect uint8
+
+// The effects.
+const (
+	Read Effect = iota
+	// Called made a call through Call.
+	Called
+	// Interned numbered a new value. Under Journal, no other operation can do so until Commit.
+	Interned
+)
+
+// Effect returns what the operation under way has done.
+func (c *Cursor) Effect() Effect { return c.effect }
+
+func (c *Cursor) beginInterning() {
+	if c.t.journal != nil && c.effect != Interned {
+		c.t.journal.Lock()
+		c.effect = Interned
+	}
+}
+
+// Commit ends an operation.
+func (c *Cursor) Commit() {
+	if c.effect == Interned {
+		c.t.journal.Unlock()
+	}
+	c.effect = Read
+}

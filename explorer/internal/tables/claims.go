@@ -1,0 +1,136 @@
+package tables
+
+import (
+	"fmt"
+
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// claims are those of the plan that a search decides, by when they are judged.
+type claims struct{ states, ends, steps []claim }
+
+type claim struct {
+	*judge.Claim
+	index              int
+	condition, premise *Condition
+}
+
+func newClaims(t *Tables) (all claims) {
+	for i := range t.job.Plan.Claims {
+		plain := &t.job.Plan.Claims[i]
+		memoised := claim{plain, i, t.Condition(plain.Condition), t.Condition(plain.Premise)}
+		switch plain.Kind {
+		case judge.State, judge.Sometimes:
+			all.states = append(all.states, memoised)
+		case judge.End:
+			all.ends = append(all.ends, memoised)
+		case judge.Step:
+			all.steps = append(all.steps, memoised)
+		default:
+		}
+	}
+	return all
+}
+
+// JudgedSlots lists the slots that Judge reads.
+func (t *Tables) JudgedSlots() []int {
+	var slots []int
+	for _, c := range t.claims.states {
+		if c.condition.Shared != nil || c.premise != nil && c.premise.Shared != nil {
+			return span(0, t.SharedSlot()+1)
+		}
+		slots = span(0, t.EnvironmentSlot()+1)
+	}
+	return slots
+}
+
+// Judge returns the first claim of kind State that a state violates, or None. It records which claims the state
+// exercises, those of kind Sometimes among them.
+func (c *Cursor) Judge(v Vector) (int, error) {
+	for i := range c.t.claims.steps {
+		c.exercise(&c.t.claims.steps[i])
+	}
+	return c.judge(c.t.claims.states, v)
+}
+
+// JudgeEnd is Judge for the claims of kind End, in a state that is an end.
+func (c *Cursor) JudgeEnd(v Vector) (int, error) { return c.judge(c.t.claims.ends, v) }
+
+func (c *Cursor) judge(claims []claim, v Vector) (int, error) {
+	for i := range claims {
+		claim, violated := &claims[i], false
+		if err := kernel.Guard(func() { violated = c.violates(claim, v) }); err != nil {
+			return None, claim.blame(err)
+		}
+		if violated {
+			return claim.index, nil
+		}
+	}
+	return None, nil
+}
+
+func (m *claim) blame(err error) *kernel.ModelError {
+	return &kernel.ModelError{Cause: fmt.Sprintf("property %s: %v", m.Name, err)}
+}
+
+func (c *Cursor) violates(claim *claim, v Vector) bool {
+	if claim.premise != nil {
+		if met, _ := c.Holds(claim.premise, v); !met {
+			return false
+		}
+	}
+	holds, _ := c.Holds(claim.condition, v)
+	if holds || claim.Kind != judge.Sometimes {
+		c.exercise(claim)
+	}
+	return !holds && claim.Kind != judge.Sometimes
+}
+
+func (c *Cursor) exercise(claim *claim) {
+	if !c.exercised[claim.index] {
+		c.exercised[claim.index] = true
+		c.tally.Exercised.Add(claim.Name)
+	}
+}
+
+// judgeStep returns the first claim of kind Step that a step from the cursor's source violates, or None.
+func (c *Cursor) judgeStep(label *Label, to Vector) int {
+	first := None
+	for position, before := range c.from[:c.t.nodes] {
+		if before == to[position] || label.Action.Verb == kernel.Restart ||
+			c.t.Environment(c.from[c.t.EnvironmentSlot()]).Health[position] == kernel.Asleep {
+			continue
+		}
+		first = Earlier(first, c.judgeChange(position, before, to[position]))
+	}
+	return first
+}
+
+// Earlier returns the earlier of two claims, either of which may be None.
+func Earlier(a, b int) int { return int(min(uint(a), uint(b))) }
+
+func (c *Cursor) judgeChange(position int, before, after uint32) int {
+	e := c.t.entry(position, before)
+	if first, known := e.changes.get(after); known {
+		return int(first) - 1
+	}
+	first, next := None, c.t.Value(position, after)
+	for _, claim := range c.t.claims.steps {
+		accepted := false
+		if err := kernel.Guard(func() {
+			accepted = callComparable(c, "its view or check", func() bool {
+				from, to := claim.Change.View(e.value), claim.Change.View(next)
+				return from == to || claim.Change.Check(from, to) == nil
+			})
+		}); err != nil {
+			panic(claim.blame(err))
+		}
+		if !accepted {
+			first = claim.index
+			break
+		}
+	}
+	c.t.slots[position].remember(c, &e.changes, after, uint32(first+1))
+	return first
+}

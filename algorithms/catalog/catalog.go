@@ -7,6 +7,8 @@ import (
 	"github.com/recount-checker/recount/algorithms/hs"
 	"github.com/recount-checker/recount/algorithms/lcr"
 	"github.com/recount-checker/recount/algorithms/lcrasync"
+	"github.com/recount-checker/recount/algorithms/paxos"
+	"github.com/recount-checker/recount/algorithms/raftelection"
 	"github.com/recount-checker/recount/algorithms/twophasecommit"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -19,6 +21,8 @@ func All() []spec.Spec {
 		floodmax.Spec,
 		lcrasync.Spec,
 		floodmaxasync.Spec,
+		raftelection.Spec,
+		paxos.Spec,
 		twophasecommit.Spec,
 	}
 }

@@ -1,25 +1,28 @@
 package properties
 
-// ballot is a node's decision, if it has made one.
-type ballot[V comparable] struct {
-	Decided bool
+// optional is the view of something that a node may not have yet, such as a decision or a parent.
+type optional[V comparable] struct {
+	Present bool
 	Value   V
+}
+
+func optionally[S, V comparable](get func(S) (V, bool)) func(S) optional[V] {
+	return func(s S) optional[V] {
+		if value, present := get(s); present {
+			return optional[V]{true, value}
+		}
+		return optional[V]{}
+	}
 }
 
 // Agreement claims that no two nodes ever hold different decisions. Decision returns a node's decision, and whether it
 // has made one. A crashed node does not count.
 func Agreement[S, V comparable](decision func(S) (V, bool)) Property {
-	view := func(s S) ballot[V] {
-		if value, decided := decision(s); decided {
-			return ballot[V]{true, value}
-		}
-		return ballot[V]{}
-	}
-	return Invariant("agreement", Nodes(view, func(w World[ballot[V]]) error {
-		var decisions []ballot[V]
-		for b := range w.Counts() {
-			if b.Decided {
-				decisions = append(decisions, b)
+	return Invariant("agreement", Nodes(optionally(decision), func(w World[optional[V]]) error {
+		var decisions []optional[V]
+		for view := range w.Counts() {
+			if view.Present {
+				decisions = append(decisions, view)
 			}
 		}
 		if len(decisions) > 1 {

@@ -2,14 +2,26 @@
 package catalog
 
 import (
+	"github.com/recount-checker/recount/algorithms/bellmanford"
+	"github.com/recount-checker/recount/algorithms/bfs"
+	"github.com/recount-checker/recount/algorithms/bfschildren"
+	"github.com/recount-checker/recount/algorithms/bfselection"
 	"github.com/recount-checker/recount/algorithms/floodmax"
 	"github.com/recount-checker/recount/algorithms/floodmaxasync"
+	"github.com/recount-checker/recount/algorithms/franklin"
+	"github.com/recount-checker/recount/algorithms/ghs"
 	"github.com/recount-checker/recount/algorithms/hs"
+	"github.com/recount-checker/recount/algorithms/itairodeh"
 	"github.com/recount-checker/recount/algorithms/lcr"
 	"github.com/recount-checker/recount/algorithms/lcrasync"
+	"github.com/recount-checker/recount/algorithms/lcrhalting"
+	"github.com/recount-checker/recount/algorithms/optfloodmax"
 	"github.com/recount-checker/recount/algorithms/paxos"
+	"github.com/recount-checker/recount/algorithms/peterson"
 	"github.com/recount-checker/recount/algorithms/raftelection"
+	"github.com/recount-checker/recount/algorithms/timeslice"
 	"github.com/recount-checker/recount/algorithms/twophasecommit"
+	"github.com/recount-checker/recount/algorithms/variablespeeds"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
@@ -17,8 +29,20 @@ import (
 func All() []spec.Spec {
 	return []spec.Spec{
 		lcr.Spec,
+		lcrhalting.Spec,
 		hs.Spec,
+		timeslice.Spec,
+		variablespeeds.Spec,
+		peterson.Spec,
+		franklin.Spec,
+		itairodeh.Spec,
 		floodmax.Spec,
+		optfloodmax.Spec,
+		bfs.Spec,
+		bfschildren.Spec,
+		bfselection.Spec,
+		bellmanford.Spec,
+		ghs.Spec,
 		lcrasync.Spec,
 		floodmaxasync.Spec,
 		raftelection.Spec,

@@ -1,0 +1,92 @@
+package bfschildren
+
+import (
+	"github.com/recount-checker/recount/algorithms/internal/enum"
+	"github.com/recount-checker/recount/model"
+)
+
+// Kind says what a message is.
+type Kind uint8
+
+// The kinds of message.
+const (
+	Search Kind = iota
+	Done
+)
+
+// String returns the kind in lower case.
+func (k Kind) String() string { return enum.Name(k, "search", "done") }
+
+// Message carries its sender's UID.
+type Message struct {
+	Kind Kind
+	From model.UID
+}
+
+// Stage is how far a node has come.
+type Stage uint8
+
+// The stages.
+const (
+	Unmarked  Stage = iota
+	Waiting         // For some neighbour's message.
+	Reporting       // It sends Done in the next round.
+	Finished
+)
+
+// String returns the stage in lower case.
+func (s Stage) String() string { return enum.Name(s, "unmarked", "waiting", "reporting", "finished") }
+
+// State is one node's state.
+type State struct {
+	UID      model.UID
+	Stage    Stage
+	Fresh    bool       // It was marked in the last round, and is yet to search.
+	Parent   model.UID  // Zero at the root, and until the node is marked.
+	Up       model.Port // The port to the parent, or -1.
+	Unheard  int        // The neighbours that have sent nothing yet.
+	Children model.Set[model.UID]
+}
+
+// Algorithm is breadth-first search with a convergecast.
+type Algorithm struct{}
+
+// Knows declares that a node knows its UID and whether it is the root.
+func (Algorithm) Knows() model.Knowledge { return model.KnowsUID | model.KnowsRoot }
+
+// Start marks the root.
+func (Algorithm) Start(n model.Node) State {
+	s := State{UID: n.UID(), Up: -1, Unheard: n.InPorts()}
+	if n.IsRoot() {
+		s.Stage, s.Fresh = Waiting, true
+	}
+	return s
+}
+
+// Send reports to the parent, and searches everyone else.
+func (Algorithm) Send(s State, out model.Port) (Message, bool) {
+	if out == s.Up {
+		return Message{Done, s.UID}, s.Stage == Reporting
+	}
+	return Message{Search, s.UID}, s.Fresh
+}
+
+// Step joins the tree at the first search, and counts the neighbours heard from.
+func (Algorithm) Step(s State, in model.Round[Message]) State {
+	s.Fresh = false
+	for from, m := range in.All() {
+		s.Unheard--
+		if m.Kind == Done {
+			s.Children = s.Children.With(m.From)
+		} else if s.Stage == Unmarked || s.Fresh && m.From < s.Parent {
+			s.Stage, s.Fresh, s.Parent, s.Up = Waiting, true, m.From, from
+		}
+	}
+	switch {
+	case s.Stage == Waiting && s.Unheard == 0 && s.Parent != 0:
+		s.Stage = Reporting
+	case s.Stage != Unmarked && s.Unheard == 0:
+		s.Stage = Finished
+	}
+	return s
+}

@@ -1,0 +1,26 @@
+package bfschildren
+
+import "github.com/recount-checker/recount/model"
+
+type reportsAtOnce struct{ Algorithm }
+
+func (a reportsAtOnce) Step(s State, in model.Round[Message]) State {
+	if s.Stage == Reporting {
+		s.Stage = Finished
+	}
+	if s = a.Algorithm.Step(s, in); s.Fresh {
+		s.Stage = Reporting
+	}
+	return s
+}
+
+type adoptsSearchers struct{ Algorithm }
+
+func (a adoptsSearchers) Step(s State, in model.Round[Message]) State {
+	for _, m := range in.All() {
+		if s.Stage != Unmarked {
+			s.Children = s.Children.With(m.From)
+		}
+	}
+	return a.Algorithm.Step(s, in)
+}

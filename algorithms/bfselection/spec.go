@@ -1,0 +1,36 @@
+package bfselection
+
+import (
+	_ "embed" // For the description.
+
+	"github.com/recount-checker/recount/algorithms/internal/election"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+//go:embed doc.go
+var doc string
+
+// Spec is election by breadth-first searches, with its theorems and broken variants.
+var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 5)).
+	Broken("reports-own-uid", "Reports its own UID, not the largest in its subtree.", "unique-leader",
+		define(reportsOwnUID{})).
+	Broken("halts-on-deciding", "Stops serving the other trees once its own is complete.", "leader-elected",
+		define(haltsOnDeciding{}))
+
+func status(s State) model.Status { return s.Status }
+
+func define(algorithm model.Sync[State, Message]) spec.Spec {
+	return spec.Sync("bfs-election", algorithm, topology.Graphs, election.Sync(status,
+		properties.MaxUIDElected(status),
+		properties.AllDecide(status),
+		properties.MessageBound(func(f properties.Facts) properties.Range {
+			return properties.AtMost(f.Links() * (2*f.Diameter() + 1))
+		}).Stating("at most 2E(2D+1) messages"),
+		properties.RoundBound(func(f properties.Facts) properties.Range {
+			return properties.AtMost(2*f.Diameter() + 1)
+		}).Stating("at most 2D+1 rounds"),
+	)...)
+}

@@ -11,6 +11,8 @@ import (
 type Detail struct {
 	state, message reflect.Type
 	apply          func(*Plan)
+	// settle, if set, has the last word on the plan, given the properties that were selected by name.
+	settle func(p *Plan, selected []string) error
 }
 
 // Bound keeps a model finite: a global state in which some node is not within the bound is left out. The name, such

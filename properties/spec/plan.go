@@ -73,10 +73,17 @@ func (s Spec) plan(scope Scope) (*Plan, error) {
 		return nil, err
 	}
 	for _, detail := range d.details {
-		detail.apply(plan)
+		if detail.apply != nil {
+			detail.apply(plan)
+		}
 	}
 	var err error
 	plan.Sizes, err = scope.sizes(plan.smallest)
+	for _, detail := range d.details {
+		if err == nil && detail.settle != nil {
+			err = detail.settle(plan, scope.Properties)
+		}
+	}
 	return plan, err
 }
 

@@ -27,7 +27,7 @@ func (d definition) validate() error {
 		return fmt.Errorf("it is said to violate %q, which is not among its properties", d.violates)
 	}
 	for _, detail := range d.details {
-		if detail.apply == nil {
+		if detail.apply == nil && detail.settle == nil {
 			return errors.New("a detail is the zero Detail")
 		}
 		if err := errors.Join(

@@ -1,0 +1,155 @@
+// Package checktest checks algorithms inside go test:
+//
+//	func TestLCR(t *testing.T) {
+//		checktest.Holds(t, lcr.Spec, checktest.Sizes(1, 8))
+//		checktest.HoldsOnSamples(t, lcr.Spec)
+//		checktest.Violates(t, lcr.Spec.Variant("forward-all"), "unique-leader")
+//		checktest.StaysFixed(t, lcr.Spec, "testdata")
+//	}
+//
+// Like testify's require, a helper stops the test when it fails. An unexpected violation prints its trace and the
+// command that replays it, and saves it under testdata, where [StaysFixed] makes it a regression test.
+//
+// Every helper gives up shortly before the test's deadline. Under -short, sampling makes a tenth of its runs. An
+// exhaustive check never covers less than it is asked to, so say with [ShortSizes] what it should cover then.
+package checktest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/explorer/sample"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// Holds requires that the properties hold on everything in the scope. A check that is unfinished or vacuous fails.
+func Holds(t testing.TB, algorithm spec.Spec, options ...Option) *explorer.Result {
+	t.Helper()
+	c := configure(options)
+	result := c.explore(t, algorithm, c.check)
+	if result.Verdict == explorer.Violated {
+		c.failWith(t, result)
+	}
+	if result.Verdict != explorer.Holds {
+		t.Fatalf("%s is not proved: %s\nscope: %s", result.Algorithm, result.Reason, result.Scope)
+	}
+	logCoverage(t, result)
+	return result
+}
+
+// HoldsOnSamples requires that sampling finishes and finds no violation. That proves nothing, but it reaches sizes
+// that [Holds] cannot. The seed is fixed unless [Seed] gives another, so the test is never flaky.
+func HoldsOnSamples(t testing.TB, algorithm spec.Spec, options ...Option) *explorer.Result {
+	t.Helper()
+	c := configure(options)
+	result := c.explore(t, algorithm, c.sample)
+	if result.Verdict == explorer.Violated {
+		c.failWith(t, result)
+	}
+	made := 0
+	for _, size := range result.Sizes {
+		made += int(size.Instances.Int64())
+	}
+	if made < c.runs {
+		t.Fatalf("%s made only %d of %d runs: %s", result.Algorithm, made, c.runs, result.Reason)
+	}
+	if len(result.Properties) == 0 {
+		t.Fatalf("%s claims no property, so sampling it tests nothing", result.Algorithm)
+	}
+	logCoverage(t, result)
+	return result
+}
+
+// Violates requires that an exhaustive check refutes the named property, and returns the least counterexample.
+func Violates(t testing.TB, algorithm spec.Spec, property string, options ...Option) *explorer.Counterexample {
+	t.Helper()
+	c := configure(append(slices.Clip(options), Properties(property)))
+	return refutation(t, c.explore(t, algorithm, c.check), property)
+}
+
+// ViolatesOnSamples requires that sampling refutes the named property, and returns the shrunk counterexample. It
+// stops at the first violation, so -short does not cut its runs.
+func ViolatesOnSamples(t testing.TB, algorithm spec.Spec, property string, options ...Option) *explorer.Counterexample {
+	t.Helper()
+	c := configure(append(slices.Clip(options), Properties(property), func(c *config) { c.allRuns = true }))
+	return refutation(t, c.explore(t, algorithm, c.sample), property)
+}
+
+func refutation(t testing.TB, result *explorer.Result, property string) *explorer.Counterexample {
+	t.Helper()
+	switch result.Verdict {
+	case explorer.Violated:
+	case explorer.Holds:
+		t.Fatalf("%s should violate %s, but it holds\nscope: %s", result.Algorithm, property, result.Scope)
+	default:
+		t.Fatalf("%s should violate %s, but no violation was found: %s\nscope: %s",
+			result.Algorithm, property, result.Reason, result.Scope)
+	}
+	return result.Counterexample
+}
+
+func (c *config) check(ctx context.Context, algorithm spec.Spec) (*explorer.Result, error) {
+	return explorer.Check(ctx, algorithm, explorer.Options{
+		Scope: c.scope, Reduce: c.reduce, Workers: c.workers, MaxStates: c.maxStates, MaxRounds: c.maxRounds,
+	})
+}
+
+func (c *config) sample(ctx context.Context, algorithm spec.Spec) (*explorer.Result, error) {
+	return sample.Run(ctx, algorithm, sample.Options{
+		Scope: c.scope, Runs: c.runs, Seed: c.seed, Workers: c.workers, MaxRounds: c.maxRounds,
+	})
+}
+
+// explore runs an explorer within the test's time, and fails on an error.
+func (c *config) explore(
+	t testing.TB, algorithm spec.Spec, run func(context.Context, spec.Spec) (*explorer.Result, error),
+) *explorer.Result {
+	t.Helper()
+	ctx, cancel := untilDeadline(t)
+	defer cancel()
+	result, err := run(ctx, algorithm)
+	if fault, ok := errors.AsType[*explorer.ModelError](err); ok && fault.Trace != nil {
+		t.Fatalf("%v\nThis run leads there:\n%s", err, shown(fault.Trace))
+	}
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	return result
+}
+
+// untilDeadline leaves time to report before go test kills the whole binary. The context itself has no deadline,
+// which would tell a check to take on a job that is far too large instead of refusing it at once.
+func untilDeadline(t testing.TB) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(t.Context())
+	stop := func() bool { return false }
+	if timed, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
+		if deadline, set := timed.Deadline(); set {
+			left, late := time.Until(deadline), errors.New("the test's deadline is near: raise go test's -timeout")
+			stop = time.AfterFunc(left-min(left/4, 10*time.Second), func() { cancel(late) }).Stop
+		}
+	}
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
+}
+
+func logCoverage(t testing.TB, result *explorer.Result) {
+	t.Helper()
+	var gaps []string
+	never := result.Unexercised
+	for i, names := range [][]string{never.MessageKinds, never.Actions, never.Premises} {
+		if len(names) > 0 {
+			gaps = append(gaps, fmt.Sprintf("%s %s", []string{"messages", "actions", "properties"}[i], strings.Join(names, ", ")))
+		}
+	}
+	if gaps != nil {
+		t.Logf("%s never exercised: %s", result.Algorithm, strings.Join(gaps, "; "))
+	}
+}

@@ -1,0 +1,83 @@
+package sample_test
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/recount-checker/recount/algorithms/catalog"
+	"github.com/recount-checker/recount/algorithms/hs"
+	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/explorer/sample"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// TestBrokenVariantsShrinkToTheCheckedSize tries one seed under RECOUNT_LONG. RECOUNT_SEEDS=10 runs the whole matrix.
+func TestBrokenVariantsShrinkToTheCheckedSize(t *testing.T) {
+	seeds, _ := strconv.Atoi(os.Getenv("RECOUNT_SEEDS"))
+	if seeds == 0 && os.Getenv("RECOUNT_LONG") == "" {
+		t.Skip("set RECOUNT_LONG")
+	}
+	seeds = max(seeds, 1)
+	for _, algorithm := range catalog.All() {
+		for _, variant := range algorithm.Variants() {
+			t.Run(variant.Name(), func(t *testing.T) {
+				checked, err := explorer.Check(t.Context(), variant, explorer.Options{})
+				require.NoError(t, err)
+				require.NotNil(t, checked.Counterexample)
+				matched, began := 0, time.Now()
+				var found []string
+				for seed := range uint64(seeds) {
+					sampled, err := sample.Run(t.Context(), variant, sample.Options{Scope: spec.Sizes(1, 40), Seed: seed})
+					require.NoError(t, err)
+					if sampled.Counterexample != nil && sampled.Counterexample.N == checked.Counterexample.N {
+						matched++
+					}
+					found = append(found, summary(sampled))
+				}
+				t.Logf("%d of %d seeds, %v each; check finds %s, sampling %v",
+					matched, seeds, (time.Since(began) / time.Duration(seeds)).Round(time.Millisecond), summary(checked), found)
+				assert.GreaterOrEqual(t, 10*matched, 9*seeds)
+			})
+		}
+	}
+}
+
+// summary gives a counterexample's size and steps, and the size at which the work stopped.
+func summary(result *explorer.Result) string {
+	found := result.Counterexample
+	if found == nil {
+		return "nothing"
+	}
+	return fmt.Sprintf("%d/%d@%d", found.N, found.Steps, result.Sizes[len(result.Sizes)-1].N)
+}
+
+func TestCorrectAlgorithmsRaiseNoAlarm(t *testing.T) {
+	for _, algorithm := range catalog.All() {
+		t.Run(algorithm.Name(), func(t *testing.T) {
+			runs := 12
+			if os.Getenv("RECOUNT_SEEDS") != "" {
+				runs = 1000
+			}
+			result, err := sample.Run(t.Context(), algorithm, sample.Options{Runs: runs})
+			require.NoError(t, err)
+			assert.Equal(t, explorer.Inconclusive, result.Verdict, "%v %v", result.Notes, result.Counterexample)
+			t.Log(result.Scope, result.Notes, result.Unexercised)
+		})
+	}
+}
+
+func TestSortedRingsBreakTheBoundThatNoSweepReaches(t *testing.T) {
+	scope := spec.Scope{MinSize: 1, MaxSize: 64, Properties: []string{"message-bound"}}
+	result, err := sample.Run(t.Context(), hs.Spec.Variant("as-transcribed"), sample.Options{Scope: scope, Runs: 200})
+	require.NoError(t, err)
+	require.NotNil(t, result.Counterexample)
+	assert.Equal(t, []model.UID{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}, result.Counterexample.Trace.UIDs)
+	assert.Contains(t, result.Counterexample.Message, "647 messages, above the bound of 640")
+}

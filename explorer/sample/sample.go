@@ -1,0 +1,120 @@
+// Package sample tries an algorithm on what is too large to enumerate, and shrinks any failure.
+//
+// [Run] draws instances from rapid generators, and runs each under a random schedule and fault pattern. It can refute
+// a property, but never prove one. The generators are exported for property tests of your own.
+package sample
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/sample/internal/rapidenv"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+func init() { rapidenv.Restore() }
+
+const (
+	usualRuns  = 1000
+	maxRuns    = 1_000_000_000_000
+	maxWorkers = 1024
+)
+
+// Options say what to sample. The zero value makes 1,000 runs from seed 0.
+type Options struct {
+	// Scope is kept to where it, or the Spec's defaults, fix something. Sizes are the exception: unless given here,
+	// they go well beyond the Spec's. Unless restricted, UIDs may be sparse and weights vary.
+	Scope spec.Scope
+	// Runs is the number of instances to draw, over all sizes. Zero means 1,000.
+	Runs int
+	// Seed decides every choice. With the same Spec and options it gives the same result, on any machine.
+	Seed uint64
+	// Workers is the number of threads. Zero means every core. No result depends on it.
+	Workers int
+	// MaxRounds gives up on a run after so many rounds or steps. Zero means well above the Spec's round bound, or a
+	// number that grows with the instance.
+	MaxRounds int
+	// Shard limits the work to every Count-th run. See [explorer.Merge].
+	Shard explorer.Shard
+	// Progress, if set, is called a few times a second, from one goroutine. It counts runs as instances.
+	Progress func(explorer.Progress)
+	_        struct{}
+}
+
+func (o *Options) validate() error {
+	switch {
+	case o.Runs < 0 || o.Runs > maxRuns:
+		return fmt.Errorf("the number of runs is from 1 to %d, not %d", maxRuns, o.Runs)
+	case o.Workers < 0 || o.Workers > maxWorkers:
+		return fmt.Errorf("the number of workers is from 1 to %d, not %d", maxWorkers, o.Workers)
+	case o.MaxRounds < 0:
+		return fmt.Errorf("the limit of %d rounds is negative", o.MaxRounds)
+	case o.Shard != explorer.Shard{} && (o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count):
+		return fmt.Errorf("there is no shard %d/%d: in I/N, I runs from 0 to N-1", o.Shard.Index, o.Shard.Count)
+	}
+	return nil
+}
+
+// Run samples the scope, small sizes first, and stops at the first violation, which it shrinks. Otherwise the result
+// is inconclusive, and its notes say what was tried. When the context is done it returns what it has.
+//
+// The error is an [*explorer.ModelError] if the algorithm or a property is faulty. Run touches none of rapid's flags
+// or files, and may be called concurrently.
+func Run(ctx context.Context, algorithm spec.Spec, options Options) (*explorer.Result, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	options.Runs, options.Workers = cmp.Or(options.Runs, usualRuns), cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	from, err := newSource(algorithm, options.Scope)
+	if err != nil {
+		return nil, err
+	}
+	s := &sampler{source: from, options: options, record: report.New(from.plan, options.Seed, options.Runs, options.MaxRounds)}
+	s.record.Job.Sampled, s.record.Job.Scope = true, s.describe()
+	s.record.Shard, s.record.Shards = options.Shard.Index, max(1, options.Shard.Count)
+	if options.Shard.Count > 0 {
+		err = s.record.Job.Fingerprint(s.plan)
+	}
+	if err == nil {
+		err = s.run(ctx)
+	}
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	part := explorer.Part(report.Seal(s.record))
+	result := part.Result()
+	if options.Shard.Count > 0 {
+		result.Part = &part
+	}
+	return result, nil
+}
+
+func (s *sampler) explain(err error) error {
+	if _, explained := errors.AsType[*explorer.ModelError](err); explained {
+		return err
+	}
+	trace, faulty, cause := report.Explain(s.plan, err)
+	if faulty {
+		return &explorer.ModelError{Cause: cause, Trace: trace}
+	}
+	return cause
+}
+
+// describe says in one line what the runs are drawn from.
+func (s *sampler) describe() string {
+	var edits []string
+	if s.sparse {
+		edits = append(edits, "every order of UIDs 1..n", "any distinct UIDs")
+	}
+	if s.anyWeights {
+		edits = append(edits, "unit weights", "any whole weights")
+	}
+	return fmt.Sprintf("%d runs with seed %d, drawn from %s", s.options.Runs, s.options.Seed,
+		strings.NewReplacer(edits...).Replace(report.DescribeScope(s.plan)))
+}

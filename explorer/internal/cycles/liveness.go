@@ -1,0 +1,107 @@
+package cycles
+
+import (
+	"context"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// contest keeps the shortest counterexample to one claim, of at most so many steps.
+type contest struct {
+	*graph
+	most int
+	best *path
+}
+
+func (c *contest) offer(p *path) {
+	if p != nil && len(p.edges) <= c.most {
+		c.best, c.most = p, len(p.edges)-1
+	}
+}
+
+// tryEnds offers the shortest run that comes by an approach to a bad end.
+func (c *contest) tryEnds(by approach, bad func(uint32) bool) {
+	for state, steps := range by.nearestFirst {
+		if steps > c.most {
+			return
+		}
+		if c.ended.has(state) && bad(state) {
+			c.offer(new(by.path(state)))
+		}
+	}
+}
+
+func (c *contest) tryLoops(ctx context.Context, by approach, rule loopRule) {
+	c.offer(c.shortLasso(ctx, by, &rule, c.most))
+}
+
+// liveness looks for a fair run that breaks a liveness claim.
+func (c *contest) liveness(ctx context.Context, claim *judge.Claim, fairness model.Fairness) {
+	fails := c.fails(claim.Condition)
+	by := c.anyRun()
+	rule := loopRule{within: anyState, marked: anyState, fairness: fairness, closed: claim.AlmostSurely}
+	switch claim.Temporal {
+	case judge.Terminates:
+		rule.marked = c.ended.lacks
+	case judge.EventuallyAlways:
+		rule.marked = fails
+	case judge.AlwaysEventually:
+		rule.within = fails
+	case judge.Eventually:
+		by = c.staying(func(state uint32) bool { return c.parent.at(state) == nowhere }, fails)
+		rule.within = by.reaches
+	case judge.LeadsTo:
+		by = c.staying(c.holds(claim.Premise), fails)
+		rule.within = by.reaches
+	}
+	c.tryEnds(by, fails)
+	c.tryLoops(ctx, by, rule)
+	if claim.Temporal == judge.LeadsTo {
+		// A lasso can be shorter by meeting the premise only inside its loop.
+		rule.marked = c.holds(claim.Premise)
+		c.tryLoops(ctx, c.anyRun(), rule)
+	}
+}
+
+// coinlessLoop is the rule for the loops that a synchronous run cannot leave, whose states all count as ends.
+func coinlessLoop(marked func(uint32) bool) loopRule {
+	return loopRule{within: anyState, marked: marked, fairness: model.NoFairness, coinless: true}
+}
+
+// endInLoop looks for a synchronous run that is caught in a loop with a state that breaks an end condition.
+func (c *contest) endInLoop(ctx context.Context, claim *judge.Claim) {
+	premised, fails := c.holds(claim.Premise), c.fails(claim.Condition)
+	c.tryLoops(ctx, c.anyRun(), coinlessLoop(func(state uint32) bool { return premised(state) && fails(state) }))
+}
+
+// settling returns the most steps that a run left to itself takes, from any state, to be rid of bad states for good.
+// It reports false if there is no most.
+func (g *graph) settling(ctx context.Context, bad func(uint32) bool) (worst int, bounded bool) {
+	rule := &loopRule{within: anyState, unprompted: true}
+	s, all := newSplitter(g, rule)
+	bounded = true
+	// A finished state's number is firstHome plus the steps that it takes.
+	s.split(ctx, all, func(members []uint32) {
+		var steps uint32
+		loops := false
+		for _, state := range members {
+			if bad(state) {
+				steps = max(steps, 1)
+			}
+			for edge, hi := g.edges(state); edge < hi; edge++ {
+				if !g.permits(rule, edge, anyState) {
+					continue
+				}
+				if next := s.number[g.to.at(edge)]; next < firstHome {
+					loops = true
+				} else if next > firstHome {
+					steps = max(steps, next-firstHome+1)
+				}
+			}
+		}
+		s.renumber(members, firstHome+steps)
+		worst, bounded = max(worst, int(steps)), bounded && (steps == 0 || !loops)
+	})
+	return worst, bounded && ctx.Err() == nil
+}

@@ -1,0 +1,196 @@
+package oracle
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// set says of each state whether it belongs.
+type set []bool
+
+func (g *Graph) where(belongs func(state int) bool) set {
+	s := make(set, g.States.Len())
+	for state := range s {
+		s[state] = belongs(state)
+	}
+	return s
+}
+
+func (g *Graph) both(a, b set) set { return g.where(func(state int) bool { return a[state] && b[state] }) }
+func (g *Graph) not(a set) set     { return g.where(func(state int) bool { return !a[state] }) }
+func (g *Graph) all() set          { return g.where(func(int) bool { return true }) }
+func (s set) some() bool           { return slices.Contains(s, true) }
+
+// must panics with a fault of the user's code, for the guard of an exported method.
+func must[T any](result T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return result
+}
+
+func (g *Graph) holding(c *judge.Condition) set {
+	return g.where(func(state int) bool { return c == nil || must(c.Holds(g.System, g.States.At(state))) })
+}
+
+func (g *Graph) ends() set {
+	return g.where(func(state int) bool { return must(g.System.Ended(g.States.At(state))) })
+}
+
+// onward returns the states within a set that can be reached from its seeds without leaving it.
+func (g *Graph) onward(seeds, within set) set {
+	reached := g.both(seeds, within)
+	for grew := true; grew; {
+		grew = false
+		for state, edges := range g.Edges {
+			for _, e := range edges {
+				if reached[state] && within[e.To] && !reached[e.To] {
+					reached[e.To], grew = true, true
+				}
+			}
+		}
+	}
+	return reached
+}
+
+// leadingTo returns the states from which some of the given edges lead to a goal.
+func leadingTo(goal set, edges [][]Edge) set {
+	leads := slices.Clone(goal)
+	for grew := true; grew; {
+		grew = false
+		for state, out := range slices.Backward(edges) {
+			if !leads[state] && slices.ContainsFunc(out, func(e Edge) bool { return leads[e.To] }) {
+				leads[state], grew = true, true
+			}
+		}
+	}
+	return leads
+}
+
+// endless describes runs that go on for ever.
+type endless struct {
+	// within holds all of their states from some point on, and recurring infinitely many.
+	within, recurring set
+	fairness          model.Fairness
+	sure, coinless    bool
+}
+
+// exist is the fixpoint of Emerson and Lei: drop the states from which some demand cannot be met once more, until
+// none is dropped.
+func (g *Graph) exist(runs endless) bool {
+	enabled := g.enabledTasks()
+	if runs.fairness == model.NoFairness {
+		enabled = nil
+	}
+	for z := runs.within; ; {
+		edges := g.edgesWithin(z, runs)
+		next := g.both(g.where(func(state int) bool { return len(edges[state]) > 0 }),
+			leadingTo(g.both(z, runs.recurring), edges))
+		for task := range maps.Keys(enabled) {
+			takes := g.where(func(state int) bool {
+				return slices.ContainsFunc(edges[state], func(e Edge) bool {
+					taken, forced := e.Step.Action.Task()
+					return forced && taken == task
+				}) || runs.fairness == model.WeakFairness && z[state] && !enabled[task][state]
+			})
+			served := leadingTo(takes, edges)
+			next = g.where(func(state int) bool { return next[state] && (served[state] || !enabled[task][state]) })
+		}
+		if slices.Equal(next, z) {
+			return z.some()
+		}
+		z = next
+	}
+}
+
+func (g *Graph) enabledTasks() map[kernel.Task]set {
+	enabled := map[kernel.Task]set{}
+	for state := range g.States.Len() {
+		for _, action := range must(g.System.Actions(g.States.At(state))) {
+			if task, forced := action.Task(); forced {
+				if enabled[task] == nil {
+					enabled[task] = make(set, g.States.Len())
+				}
+				enabled[task][state] = true
+			}
+		}
+	}
+	return enabled
+}
+
+func (g *Graph) edgesWithin(z set, runs endless) [][]Edge {
+	edges := make([][]Edge, len(z))
+	for state, out := range g.Edges {
+		for _, e := range out {
+			flips := len(e.Step.Coins) > 0
+			if z[state] && z[e.To] && (!flips || !runs.coinless && (!runs.sure || g.surelyWithin(z, state, e.Step.Action))) {
+				edges[state] = append(edges[state], e)
+			}
+		}
+	}
+	return edges
+}
+
+func (g *Graph) surelyWithin(z set, state int, action kernel.Action) bool {
+	escapes := 0
+	for coins := range kernel.AllCoins() {
+		must(g.System.Apply(g.States.At(state), action, coins))
+		escapes++
+	}
+	for _, e := range g.Edges[state] {
+		if z[e.To] && e.Step.Action.Equal(action) {
+			escapes--
+		}
+	}
+	return escapes == 0
+}
+
+// Violates reports whether some run violates a liveness or cost claim, or an end claim on a loop. For other claims it
+// reports false: see [Search].
+func (g *Graph) Violates(claim *judge.Claim) (violated bool, err error) {
+	err = kernel.Guard(func() {
+		switch claim.Kind {
+		case judge.Liveness:
+			violated = g.violatesLiveness(claim)
+		case judge.Cost:
+			violated = g.violatesCost(claim.Cost)
+		case judge.End:
+			violated = g.loopsThrough(g.both(g.holding(claim.Premise), g.not(g.holding(claim.Condition))))
+		default:
+		}
+	})
+	return violated, err
+}
+
+// ExercisesOnLoop reports whether a loop that counts as an end meets the premise of an end claim.
+func (g *Graph) ExercisesOnLoop(claim *judge.Claim) (exercised bool, err error) {
+	err = kernel.Guard(func() { exercised = claim.Kind == judge.End && g.loopsThrough(g.holding(claim.Premise)) })
+	return exercised, err
+}
+
+func (g *Graph) loopsThrough(states set) bool {
+	return g.System.Program().Signature().Kind == kernel.KindSync &&
+		g.exist(endless{within: g.all(), recurring: states, fairness: model.NoFairness, coinless: true})
+}
+
+func (g *Graph) violatesLiveness(claim *judge.Claim) bool {
+	fails := g.not(g.holding(claim.Condition))
+	runs := endless{within: g.all(), recurring: g.all(), fairness: g.System.Setting().Fairness, sure: claim.AlmostSurely}
+	switch claim.Temporal {
+	case judge.Terminates:
+		runs.recurring = g.not(g.ends())
+	case judge.EventuallyAlways:
+		runs.recurring = fails
+	case judge.AlwaysEventually:
+		runs.within = fails
+	case judge.Eventually:
+		runs.within = g.onward(g.where(func(state int) bool { return g.Depth[state] == 0 }), fails)
+	case judge.LeadsTo:
+		runs.within = g.onward(g.holding(claim.Premise), fails)
+	}
+	return g.both(g.ends(), g.both(runs.within, fails)).some() || g.exist(runs)
+}

@@ -29,13 +29,12 @@ func onWholeRuns(claim *judge.Claim, sys *kernel.System) bool {
 func synchronous(sys *kernel.System) bool { return sys.Program().Signature().Kind == kernel.KindSync }
 
 func lockStep(sys *kernel.System) bool {
-	field, ok := sys.Program().(*kernel.Field)
-	return ok && field.LockStep
+	return sys.Program().Signature().Kind == kernel.KindField
 }
 
 // Run decides every claim of a search. It applies no reduction and saves no snapshot.
-func Run(ctx context.Context, search job.Search) (job.Outcome, error) {
-	b := newBuilder(search, tables.New(search.Job, search.System))
+func Run(ctx context.Context, search job.Search, t *tables.Tables) (job.Outcome, error) {
+	b := newBuilder(search, t)
 	defer b.numbers.index.Free()
 	if err := b.search(ctx); err != nil {
 		if _, located := errors.AsType[*job.Fault](err); !located {

@@ -54,7 +54,9 @@ func (n *numbering) decode(state uint32, into tables.Vector) tables.Vector {
 	return into
 }
 
-func (n *numbering) home(hash uint32) int { return int(uint64(hash) * uint64(len(n.index.Words)) >> 32) }
+func (n *numbering) home(hash uint32) int {
+	return int(uint64(hash) * uint64(len(n.index.Words)) >> 32)
+}
 
 // peek reads the cell where a search for a hash begins. A run of peeks overlaps the cache misses of later adds.
 func (n *numbering) peek(hash uint32) uint64 { return n.index.Words[n.home(hash)] }

@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/recount-checker/recount/model"
@@ -20,10 +19,12 @@ func (g *Graph) where(belongs func(state int) bool) set {
 	return s
 }
 
-func (g *Graph) both(a, b set) set { return g.where(func(state int) bool { return a[state] && b[state] }) }
-func (g *Graph) not(a set) set     { return g.where(func(state int) bool { return !a[state] }) }
-func (g *Graph) all() set          { return g.where(func(int) bool { return true }) }
-func (s set) some() bool           { return slices.Contains(s, true) }
+func (g *Graph) both(a, b set) set {
+	return g.where(func(state int) bool { return a[state] && b[state] })
+}
+func (g *Graph) not(a set) set { return g.where(func(state int) bool { return !a[state] }) }
+func (g *Graph) all() set      { return g.where(func(int) bool { return true }) }
+func (s set) some() bool       { return slices.Contains(s, true) }
 
 // must panics with a fault of the user's code, for the guard of an exported method.
 func must[T any](result T, err error) T {
@@ -90,7 +91,7 @@ func (g *Graph) exist(runs endless) bool {
 		edges := g.edgesWithin(z, runs)
 		next := g.both(g.where(func(state int) bool { return len(edges[state]) > 0 }),
 			leadingTo(g.both(z, runs.recurring), edges))
-		for task := range maps.Keys(enabled) {
+		for task := range enabled {
 			takes := g.where(func(state int) bool {
 				return slices.ContainsFunc(edges[state], func(e Edge) bool {
 					taken, forced := e.Step.Action.Task()
@@ -159,22 +160,23 @@ func (g *Graph) Violates(claim *judge.Claim) (violated bool, err error) {
 		case judge.Cost:
 			violated = g.violatesCost(claim.Cost)
 		case judge.End:
-			violated = g.loopsThrough(g.both(g.holding(claim.Premise), g.not(g.holding(claim.Condition))))
+			violated = g.synchronous() && g.loopsThrough(g.both(g.holding(claim.Premise), g.not(g.holding(claim.Condition))))
 		default:
 		}
 	})
 	return violated, err
 }
 
-// ExercisesOnLoop reports whether a loop that counts as an end meets the premise of an end claim.
-func (g *Graph) ExercisesOnLoop(claim *judge.Claim) (exercised bool, err error) {
-	err = kernel.Guard(func() { exercised = claim.Kind == judge.End && g.loopsThrough(g.holding(claim.Premise)) })
+// exercisesOnLoop reports whether a loop that counts as an end meets the premise of an end claim.
+func (g *Graph) exercisesOnLoop(claim *judge.Claim) (exercised bool, err error) {
+	err = kernel.Guard(func() { exercised = g.synchronous() && g.loopsThrough(g.holding(claim.Premise)) })
 	return exercised, err
 }
 
+func (g *Graph) synchronous() bool { return g.System.Program().Signature().Kind == kernel.KindSync }
+
 func (g *Graph) loopsThrough(states set) bool {
-	return g.System.Program().Signature().Kind == kernel.KindSync &&
-		g.exist(endless{within: g.all(), recurring: states, fairness: model.NoFairness, coinless: true})
+	return g.exist(endless{within: g.all(), recurring: states, fairness: model.NoFairness, coinless: true})
 }
 
 func (g *Graph) violatesLiveness(claim *judge.Claim) bool {

@@ -157,7 +157,9 @@ type randomMachine struct {
 	private int
 }
 
-func (randomMachine) Knows() model.Knowledge { return model.KnowsUID | model.KnowsIDs | model.KnowsRoot }
+func (randomMachine) Knows() model.Knowledge {
+	return model.KnowsUID | model.KnowsIDs | model.KnowsRoot
+}
 
 func (r randomMachine) StartShared(_ int, coin model.Coin) Shared {
 	return Shared{Phase: r.branch(r.row(sharedRow), coin).below(2)}

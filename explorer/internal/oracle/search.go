@@ -45,6 +45,8 @@ type searcher struct {
 	claims  []judge.Claim
 	graph   *Graph
 	outcome job.Outcome
+	// persists goes on after a violation.
+	persists bool
 }
 
 // Search is a breadth-first search that judges what one state or one step can show: state, step, end and "sometimes"
@@ -80,7 +82,7 @@ func (s *searcher) run(ctx context.Context) error {
 				return &job.Fault{Err: err, System: s.System, Run: s.graph.RunTo(state)}
 			}
 		}
-		if s.outcome.Finding != nil {
+		if s.outcome.Finding != nil && !s.persists {
 			return nil
 		}
 	}
@@ -119,7 +121,7 @@ func (s *searcher) expand(from, depth int) error {
 		if err := kernel.Guard(func() { s.outcome.Cover(s.Plan, step.Action, step.Sent) }); err != nil {
 			return err
 		}
-		if err := s.judge(from, step, s.graph.add(from, step, depth)); err != nil {
+		if err := s.judge(from, depth, step, s.graph.add(from, step, depth)); err != nil {
 			return err
 		}
 		if from >= 0 {
@@ -143,7 +145,7 @@ func (g *Graph) add(from int, step kernel.Step, depth int) (added bool) {
 	return added
 }
 
-func (s *searcher) judge(from int, step kernel.Step, added bool) error {
+func (s *searcher) judge(from, depth int, step kernel.Step, added bool) error {
 	for i := range s.claims {
 		claim, window := &s.claims[i], kernel.Run{Steps: []kernel.Step{step}}
 		if claim.Kind == judge.Step && from >= 0 {
@@ -165,7 +167,7 @@ func (s *searcher) judge(from int, step kernel.Step, added bool) error {
 		if err != nil {
 			return err
 		}
-		if found != nil && (s.outcome.Finding == nil || i < s.outcome.Finding.Claim) {
+		if least := s.outcome.Finding; found != nil && (least == nil || i < least.Claim && depth == least.Run.Len()) {
 			s.outcome.Finding = &job.Finding{Claim: i, Run: kernel.Run{Steps: append(s.graph.RunTo(from).Steps, step)}}
 		}
 	}

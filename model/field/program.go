@@ -1,0 +1,95 @@
+package field
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// Program is a field program whose nodes export an X. It may also be [Sensing].
+type Program[X comparable] interface {
+	// Clean returns the export of a node that has not fired yet.
+	Clean(n Node) X
+	// Arbitrary returns an export that a fault may have left. The outcomes of its choices are the start states from
+	// which self-stabilization is judged, so they should include all that Fire can return.
+	Arbitrary(n Node, choose Chooser) X
+	// Fire returns the node's next export.
+	Fire(c Context[X]) X
+}
+
+// Sensing is a [Program] whose nodes have sensors.
+type Sensing interface {
+	// Sensors returns the stages that the environment takes a node's sensors through. With none, all stay off.
+	Sensors(n Node) []Stage
+}
+
+// Stage is a period during which the named sensors of a node are on, and its others off. Nothing forces the
+// environment to end a stage, and the last lasts for ever.
+type Stage struct{ erased kernel.Stage }
+
+// While is a stage that the environment may end at any moment.
+func While(on ...string) Stage { return stage(on, kernel.UntilAnyMoment) }
+
+// UntilSettled is a stage that the environment may end once the whole field is at a fixed point.
+func UntilSettled(on ...string) Stage { return stage(on, kernel.UntilSettled) }
+
+// Once is a stage that ends when the node has fired once.
+func Once(on ...string) Stage { return stage(on, kernel.UntilFired) }
+
+func stage(on []string, until kernel.Until) Stage {
+	return Stage{kernel.Stage{On: model.SetOf(on...), Until: until}}
+}
+
+// Erase returns the program as tools take it, or says why its exports are not plain data. Most callers want
+// spec.Field.
+func Erase[X comparable](program Program[X]) (*kernel.Field, error) {
+	box, err := kernel.Boxer[X]()
+	if err != nil {
+		return nil, err
+	}
+	erased := &kernel.Field{
+		Export: reflect.TypeFor[X](),
+		Start:  kernel.StartClean,
+		Clean:  func(at *kernel.FieldSite) kernel.Value { return box(program.Clean(nodeAt(at))) },
+		Arbitrary: func(at *kernel.FieldSite, coins *kernel.Coins) kernel.Value {
+			return box(program.Arbitrary(nodeAt(at), Chooser{coins: coins, network: at.Network}))
+		},
+		Fire: func(at *kernel.FieldSite, sensors model.Set[string], exports []kernel.Value, severed []int) kernel.Value {
+			return box(program.Fire(contextAt[X](at, sensors, exports, severed)))
+		},
+	}
+	if sensing, ok := program.(Sensing); ok {
+		erased.Script = func(at *kernel.FieldSite) (script []kernel.Stage) {
+			for _, s := range sensing.Sensors(nodeAt(at)) {
+				script = append(script, s.erased)
+			}
+			return script
+		}
+	} else if hasMethod(program, "Sensors") {
+		return nil, &kernel.ModelError{Cause: reflect.TypeOf(program).String() +
+			" has a method Sensors but is not a field.Sensing: check its signature and receiver"}
+	}
+	return erased, nil
+}
+
+func hasMethod(v any, name string) bool {
+	t := reflect.TypeOf(v)
+	if t.Kind() != reflect.Pointer {
+		t = reflect.PointerTo(t)
+	}
+	_, has := t.MethodByName(name)
+	return has
+}
+
+func contextAt[X comparable](at *kernel.FieldSite, sensors model.Set[string], exports []kernel.Value, severed []int) Context[X] {
+	neighbours := make([]Neighbour[X], 0, len(at.Links))
+	for _, link := range at.Links {
+		if !slices.Contains(severed, link.Index) {
+			neighbours = append(neighbours, Neighbour[X]{UID: link.UID, Weight: link.Weight, Export: exports[link.From].(X)})
+		}
+	}
+	node := Node{site: at, sensors: sensors, degree: len(neighbours)}
+	return Context[X]{Node: node, Self: exports[at.Position].(X), Neighbours: neighbours}
+}

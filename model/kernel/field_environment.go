@@ -1,0 +1,114 @@
+package kernel
+
+import "slices"
+
+func (r *FieldRules) readScripts() {
+	if !r.program.hasEnvironment() {
+		return
+	}
+	r.first = Environment{}
+	if r.program.Script == nil {
+		return
+	}
+	for position := range r.sites {
+		if r.scripts[position] = r.program.Script(&r.sites[position]); len(r.scripts[position]) > 0 {
+			r.first = r.atStage(r.first, position, 0)
+		}
+		if len(r.scripts[position]) > 1 {
+			r.scripted = append(r.scripted, position)
+		}
+	}
+}
+
+func (r *FieldRules) atStage(shared Value, position, stage int) Value {
+	environment := shared.(Environment)
+	reading := Reading{Stage: stage, On: r.scripts[position][stage].On}
+	environment.Sensors = environment.Sensors.With(r.sites[position].UID, reading)
+	return environment
+}
+
+// progress returns the number of a node's stage, and whether another follows.
+func (r *FieldRules) progress(shared Value, position int) (stage int, more bool) {
+	if len(r.scripts[position]) < 2 {
+		return 0, false
+	}
+	reading, _ := shared.(Environment).Sensors.Get(r.sites[position].UID)
+	return reading.Stage, reading.Stage+1 < len(r.scripts[position])
+}
+
+func (r *FieldRules) stage(shared Value, position int) Stage {
+	if len(r.scripts[position]) == 0 {
+		return Stage{}
+	}
+	stage, _ := r.progress(shared, position)
+	return r.scripts[position][stage]
+}
+
+// Fired returns the shared value after a node has fired, which ends a stage that lasts for one firing.
+func (r *FieldRules) Fired(shared Value, position int) Value {
+	if stage, more := r.progress(shared, position); more && r.scripts[position][stage].Until == UntilFired {
+		return r.atStage(shared, position, stage+1)
+	}
+	return shared
+}
+
+// Acts lists what the environment can do in a state, given whether it is a fixed point. It reads no export.
+func (r *FieldRules) Acts(s *State, settled bool) []Action {
+	var acts []Action
+	for _, position := range r.scripted {
+		stage, more := r.progress(s.Shared, position)
+		script := r.scripts[position]
+		if until := script[stage].Until; more && (until == UntilAnyMoment || until == UntilSettled && settled) {
+			acts = append(acts, Action{Verb: Sense, Node: position, Name: script[stage+1].name(), Index: stage + 1})
+		}
+	}
+	start := r.program.Start
+	switch {
+	case !settled && start != StartChurn:
+	case (start == StartCut || start == StartChurn) && !s.Shared.(Environment).Cut:
+		for _, links := range r.cuts() {
+			acts = append(acts, Action{Verb: Sever, Links: links})
+		}
+	case (start == StartJoin || start == StartChurn) && len(s.Severed) > 0:
+		acts = append(acts, Action{Verb: Join, Links: s.Severed})
+	}
+	return acts
+}
+
+// Act returns the state after one of [FieldRules.Acts]. It changes no export.
+func (r *FieldRules) Act(s *State, a Action) *State {
+	next := *s
+	switch a.Verb {
+	case Sense:
+		next.Shared = r.atStage(s.Shared, a.Node, a.Index)
+	case Sever:
+		environment := s.Shared.(Environment)
+		environment.Cut = true
+		next.Shared, next.Severed = environment, a.Links
+	default:
+		next.Severed = nil
+	}
+	return &next
+}
+
+// cuts lists the sets of links that can be lost or gained: those between two nodes, and all those of one node.
+func (r *FieldRules) cuts() [][]int {
+	var cuts [][]int
+	for position := range r.sites {
+		own := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.network.In(position), r.network.Out(position)))))
+		towards := map[int][]int{}
+		for _, index := range own {
+			link := r.network.Link(index)
+			other := link.From + link.To - position
+			towards[other] = append(towards[other], index)
+		}
+		for _, edge := range towards {
+			cuts = append(cuts, edge)
+		}
+		if len(own) > 0 {
+			cuts = append(cuts, own)
+		}
+	}
+	slices.SortFunc(cuts, slices.Compare)
+	return slices.CompactFunc(cuts, slices.Equal)
+}

@@ -1,0 +1,96 @@
+package kernel
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/recount-checker/recount/model"
+)
+
+// FieldRules are the semantics of a field program on one instance, in the pieces that an engine can memoise. A fixed
+// point is an end: only the environment can act there. Elsewhere every node can fire, even if that changes nothing.
+// The methods call the user's code, and so may panic: run them under [Guard].
+type FieldRules struct {
+	program *Field
+	network *model.Network
+	sites   []FieldSite
+	scripts [][]Stage
+	// scripted lists the positions whose sensors can change.
+	scripted []int
+	// first is the shared value at the start.
+	first Value
+	// given holds the exports of a given start, with nil where any will do.
+	given []Value
+	// restless is where the last search for a node that would change found one. The next begins there, which spares
+	// a long run on a large network a pass over its settled part in every round.
+	restless atomic.Int64
+}
+
+// Field returns the rules of a field program, or nil for any other.
+func (y *System) Field() *FieldRules {
+	r, _ := y.rules.(*FieldRules)
+	return r
+}
+
+// Site returns what never changes about a node.
+func (r *FieldRules) Site(position int) *FieldSite { return &r.sites[position] }
+
+// Fire returns what a node would export if it fired.
+func (r *FieldRules) Fire(s *State, position int) Value {
+	return r.program.Fire(&r.sites[position], r.stage(s.Shared, position).On, s.Nodes, s.Severed)
+}
+
+func (r *FieldRules) ended(s *State) bool {
+	if slices.ContainsFunc(r.scripted, func(position int) bool { return r.Fired(s.Shared, position) != s.Shared }) {
+		return false
+	}
+	from := int(r.restless.Load())
+	for offset := range s.Nodes {
+		if position := (from + offset) % len(s.Nodes); r.Fire(s, position) != s.Nodes[position] {
+			r.restless.Store(int64(position))
+			return false
+		}
+	}
+	return true
+}
+
+func (r *FieldRules) actions(s *State) []Action {
+	var actions []Action
+	settled := r.ended(s)
+	switch {
+	case settled:
+	case r.program.LockStep:
+		actions = append(actions, Action{Verb: Round})
+	default:
+		for position := range s.Nodes {
+			actions = append(actions, Action{Verb: Fire, Node: position})
+		}
+	}
+	return append(actions, r.Acts(s, settled)...)
+}
+
+func (r *FieldRules) apply(s *State, a Action, coins *Coins) (*State, []Sent, bool) {
+	if s == nil {
+		return r.start(a, coins)
+	}
+	next := *s
+	switch {
+	case r.program.LockStep && a.Equal(Action{Verb: Round}):
+		next.Nodes = make([]Value, len(s.Nodes))
+		for position, old := range s.Nodes {
+			// Keeping the old copy of an equal export lets the states of a long run share their memory.
+			if next.Nodes[position] = r.Fire(s, position); next.Nodes[position] == old {
+				next.Nodes[position] = old
+			}
+			next.Shared = r.Fired(next.Shared, position)
+		}
+		return &next, nil, !next.Equal(s)
+	case !r.program.LockStep && a.Node >= 0 && a.Node < len(s.Nodes) && a.Equal(Action{Verb: Fire, Node: a.Node}):
+		next.Nodes, next.Shared = with(s.Nodes, a.Node, r.Fire(s, a.Node)), r.Fired(s.Shared, a.Node)
+		return &next, nil, !next.Equal(s) || !r.ended(s)
+	case slices.ContainsFunc(r.Acts(s, r.ended(s)), a.Equal):
+		return r.Act(s, a), nil, true
+	default:
+		return nil, nil, false
+	}
+}

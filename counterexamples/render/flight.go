@@ -19,6 +19,7 @@ const (
 type flight struct {
 	link, from, to int
 	message        string
+	content        *value
 	// born is the step that sent it, or that copied it if it is a duplicate.
 	sent, born, ended int
 	fate              fate
@@ -46,7 +47,8 @@ func (s *Story) flights() []*flight {
 		}
 		for _, sent := range step.Sent {
 			link := s.network.Link(sent.Link)
-			f := &flight{link: sent.Link, from: link.From, to: link.To, message: s.text(sent.Message), sent: i, born: i}
+			content := s.read(sent.Message).whole
+			f := &flight{link: sent.Link, from: link.From, to: link.To, message: content.text, content: content, sent: i, born: i}
 			if all = append(all, f); step.Action.Verb == kernel.Round {
 				f.end(i, !slices.Contains(step.Action.Lost, f.link) && !slices.Contains(step.State.Crashed, f.to))
 			} else {

@@ -102,3 +102,15 @@ func (s *Story) addCauses(c *slice, step int, message *flight) {
 		}
 	}
 }
+
+// carries reports whether a message is in the slice of a run with the given last step.
+func (c *slice) carries(f *flight, last int) bool {
+	switch f.fate {
+	case delivered:
+		return c.has(f.ended, f.to)
+	case lost:
+		return c.has(f.sent, f.from) || f.sent == f.ended && c.has(f.ended, f.to)
+	default:
+		return c.has(f.sent, f.from) && c.until[f.to] == last
+	}
+}

@@ -22,6 +22,7 @@ type Story struct {
 	trace   *counterexamples.Trace
 	network *model.Network
 	labels  []string
+	lanes   []int
 	parsed  map[string]*parsed
 }
 
@@ -46,7 +47,9 @@ func NewStory(t *counterexamples.Trace) (*Story, error) {
 			return nil, fmt.Errorf("the trace is damaged: step %d does not fit the network's nodes and links", i)
 		}
 	}
-	return &Story{trace: t, network: instance.Network, labels: labelsOf(instance), parsed: map[string]*parsed{}}, nil
+	s := &Story{trace: t, network: instance.Network, labels: labelsOf(instance), parsed: map[string]*parsed{}}
+	s.lanes = s.findLanes()
+	return s, nil
 }
 
 func onLink(verb kernel.Verb) bool {
@@ -146,9 +149,13 @@ func (s *Story) text(encoded json.RawMessage) string { return s.read(encoded).wh
 
 // Lanes lists the positions worth showing, and then [Shared] if there is a shared value. It leaves out the components
 // of a machine whose whole state is shared.
-func (s *Story) Lanes() []int {
+func (s *Story) Lanes() []int { return slices.Clone(s.lanes) }
+
+func (s *Story) findLanes() []int {
 	hasShared := s.trace.Steps[0].State.Shared != nil
-	moves := slices.ContainsFunc(s.trace.Steps[1:], func(step counterexamples.Step) bool { return step.Action.Node >= 0 })
+	moves := slices.ContainsFunc(s.trace.Steps[1:], func(step counterexamples.Step) bool {
+		return step.Action.Verb == kernel.Move && step.Action.Node != Shared
+	})
 	var lanes []int
 	for position := range s.labels {
 		if !hasShared || moves || len(s.Entries(0, position)) > 0 {
@@ -190,8 +197,9 @@ func (s *Story) actor(step int) (position int, single bool) {
 }
 
 // isFault reports whether the environment strikes in a step.
-func (s *Story) isFault(step int) bool {
-	a := &s.trace.Steps[step].Action
+func (s *Story) isFault(step int) bool { return strikes(&s.trace.Steps[step].Action) }
+
+func strikes(a *counterexamples.Action) bool {
 	return a.Verb == kernel.Sever || a.Verb == kernel.Join ||
 		kernel.Action{Verb: a.Verb, Nodes: a.Nodes, Lost: a.Lost}.Faults() > 0
 }

@@ -52,7 +52,6 @@ func Text(w io.Writer, t *counterexamples.Trace, o Options) error {
 type narration struct {
 	*Story
 	slice *slice
-	lanes []int
 	// varies holds the fields that change at some time, in some node or in the shared value.
 	varies map[laneField]bool
 	// repeats says that each row shows all those fields, changed or not.
@@ -65,7 +64,7 @@ type laneField struct {
 }
 
 func newNarration(s *Story, o Options) *narration {
-	n := &narration{Story: s, slice: s.shown(o), lanes: s.Lanes(), varies: map[laneField]bool{}}
+	n := &narration{Story: s, slice: s.shown(o), varies: map[laneField]bool{}}
 	for step := range s.trace.Steps {
 		for _, lane := range n.lanes {
 			for _, e := range s.changes(step, lane) {

@@ -3,6 +3,7 @@ package bfschildren
 import (
 	_ "embed" // For the description.
 
+	"github.com/recount-checker/recount/algorithms/internal/wave"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties"
@@ -21,7 +22,7 @@ func parent(s State) (model.UID, bool) { return s.Parent, s.Parent != 0 }
 
 func finished(s State) bool { return s.Stage == Finished }
 
-func rootFinished(s State) bool { return finished(s) && s.Parent == 0 }
+func isRoot(s State) bool { return s.Stage != Unmarked && s.Parent == 0 }
 
 // family is a node's pointers.
 type family struct {
@@ -56,8 +57,7 @@ func define(algorithm model.Sync[State, Message]) spec.Spec {
 		properties.FewestHops(parent),
 		properties.AtEnd("child-pointers", properties.Nodes(familyOf, pointersMatch)).
 			Stating("in the end j is a child of i exactly when i is the parent of j"),
-		properties.Invariant("root-finishes-last", properties.Every(finished)).Given(properties.Some(rootFinished)).
-			Stating("once the root has finished, so has every node, and nothing more is sent"),
+		wave.RootFinishesLast(isRoot, finished),
 		properties.NoDeadlock(finished),
 		properties.Termination(),
 		properties.MessageBound(func(f properties.Facts) properties.Range {

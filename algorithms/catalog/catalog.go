@@ -6,11 +6,15 @@ import (
 	"github.com/recount-checker/recount/algorithms/bfs"
 	"github.com/recount-checker/recount/algorithms/bfschildren"
 	"github.com/recount-checker/recount/algorithms/bfselection"
+	"github.com/recount-checker/recount/algorithms/bully"
+	"github.com/recount-checker/recount/algorithms/echo"
 	"github.com/recount-checker/recount/algorithms/floodmax"
 	"github.com/recount-checker/recount/algorithms/floodmaxasync"
 	"github.com/recount-checker/recount/algorithms/franklin"
 	"github.com/recount-checker/recount/algorithms/ghs"
+	"github.com/recount-checker/recount/algorithms/ghsasync"
 	"github.com/recount-checker/recount/algorithms/hs"
+	"github.com/recount-checker/recount/algorithms/hsasync"
 	"github.com/recount-checker/recount/algorithms/itairodeh"
 	"github.com/recount-checker/recount/algorithms/lcr"
 	"github.com/recount-checker/recount/algorithms/lcrasync"
@@ -44,7 +48,11 @@ func All() []spec.Spec {
 		bellmanford.Spec,
 		ghs.Spec,
 		lcrasync.Spec,
+		hsasync.Spec,
 		floodmaxasync.Spec,
+		echo.Spec,
+		ghsasync.Spec,
+		bully.Spec,
 		raftelection.Spec,
 		paxos.Spec,
 		twophasecommit.Spec,

@@ -2,7 +2,6 @@ package hs
 
 import (
 	_ "embed" // For the description.
-	"fmt"
 
 	"github.com/recount-checker/recount/algorithms/internal/election"
 	"github.com/recount-checker/recount/model"
@@ -30,39 +29,11 @@ func phase(s State) int { return s.Phase }
 // phaseOf returns the phase of a round: phase l lasts 2^(l+1) rounds.
 func phaseOf(round int) int { return election.FloorLog(round+1) - 1 }
 
-func fewSurvive(w properties.World[int]) error {
-	var phases []int
-	for p := range w.Counts() {
-		phases = append(phases, p)
-	}
-	// The bound falls as l rises, so only a phase that some node is in can be the one to break it.
-	survivors := 0
-	for i := len(phases) - 1; i >= 0 && phases[i] >= 1; i-- {
-		survivors += w.Count(phases[i])
-		if most := w.Size() / (1<<(phases[i]-1) + 1); survivors > most {
-			reason := fmt.Sprintf("%d of %d nodes reach phase %d, above the bound of %d", survivors, w.Size(), phases[i], most)
-			return w.Blame(reason, phases[i:]...)
-		}
-	}
-	return nil
-}
-
-func fewPhases(w properties.World[int]) error {
-	last := election.CeilLog(w.Size())
-	for p := range w.Counts() {
-		if p > last {
-			return w.Blame(fmt.Sprintf("phase %d begins, but the last should be phase %d", p, last), p)
-		}
-	}
-	return nil
-}
-
 func define(algorithm model.Sync[State, Message]) spec.Spec {
 	return spec.Sync("hs", algorithm, topology.Birings, election.Sync(status,
 		properties.MaxUIDElected(status),
-		properties.Invariant("phase-survivors", properties.Nodes(phase, fewSurvive)).
-			Stating("at most ⌊n/(2^(l-1)+1)⌋ nodes reach phase l, for each l ≥ 1"),
-		properties.Invariant("phase-bound", properties.Nodes(phase, fewPhases)).Stating("at most 1+⌈lg n⌉ phases"),
+		election.PhaseSurvivors(phase),
+		election.PhaseBound(phase),
 		properties.MessageBound(func(f properties.Facts) properties.Range {
 			return properties.AtMost(8 * f.Nodes() * (1 + election.CeilLog(f.Nodes())))
 		}).Stating("at most 8n(1+⌈lg n⌉) messages"),

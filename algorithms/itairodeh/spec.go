@@ -25,14 +25,19 @@ var Spec = define(func(a Algorithm) lockStep { return a }).Describe(doc).Default
 
 func status(s State) model.Status { return s.Status }
 
-func inTheRace(s State) bool { return s.Status != model.Follower }
+func candidateRemains(w properties.World[model.Status]) error {
+	if w.Count(model.Follower) == w.Size() {
+		return w.Blame("every node is a follower", model.Follower)
+	}
+	return nil
+}
 
 func define(vary func(Algorithm) lockStep) spec.Spec {
 	return spec.WithParams(func(p *spec.Params) spec.Spec {
 		k := p.Int("K", 2, 1, 1000, "the number of values that a draw can have")
 		return spec.Sync("itai-rodeh", vary(Algorithm{K: k}), topology.Rings,
 			properties.UniqueLeader(status),
-			properties.Invariant("candidate-remains", properties.Some(inTheRace)).
+			properties.Invariant("candidate-remains", properties.Nodes(status, candidateRemains)).
 				Stating("some node is always not a follower"),
 			properties.LeaderStable(status),
 			properties.EndsIn("elects-almost-surely", properties.OneLeader(status)).WithProbabilityOne().

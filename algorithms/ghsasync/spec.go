@@ -1,0 +1,35 @@
+package ghsasync
+
+import (
+	_ "embed" // For the description.
+
+	"github.com/recount-checker/recount/algorithms/internal/election"
+	"github.com/recount-checker/recount/algorithms/internal/kruskal"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+//go:embed doc.go
+var doc string
+
+// Spec is asynchronous GHS with its theorems and broken variants.
+var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 4)).
+	Broken("answers-early", "Answers a test from a higher level at once.", "leader-elected", define(answersEarly{})).
+	Broken("drops-early", "Drops a message that it should put off.", "leader-elected", define(dropsEarly{}))
+
+func status(s State) model.Status { return s.Status }
+
+func branches(s State) model.Set[model.Port] { return s.Branches }
+
+func idle(s State) bool { return !s.Finding && s.Deferred.Len() == 0 }
+
+func define(algorithm model.Async[State, Message]) spec.Spec {
+	return spec.Async("ghs-async", algorithm, topology.Graphs, election.Async(status,
+		properties.MinimumSpanningTree(branches),
+		kruskal.SafeEdges(branches, 1),
+		properties.NoDeadlock(idle),
+	)...).Offer(election.Liveness(status)...).
+		With(spec.MessageKinds(func(m Message) Kind { return m.Kind }, Connect, Initiate, Test, Accept, Reject, Report, ChangeRoot))
+}

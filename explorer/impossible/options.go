@@ -1,0 +1,44 @@
+package impossible
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/recount-checker/recount/model/topology"
+)
+
+// Options say which networks to decide, and for [Automata] which algorithms to try.
+type Options struct {
+	// Instances chooses the networks and their ports. The default family is the two-way ring. [ByViews] also lets
+	// nodes read the weights, and one placement of UIDs if that is set.
+	Instances topology.Selection
+	// Sizes defaults to those that Instances implies, and failing that to 2..6.
+	Sizes []int
+	// States and Messages are an automaton's numbers of states and of message values. Zero means 2 and 1.
+	States, Messages int
+	// Start gives the first nodes a start state other than 0, which breaks the symmetry as a control.
+	Start []int
+	_     struct{}
+}
+
+// ErrTooLarge is wrapped by the error for a question that would take too long.
+var ErrTooLarge = errors.New("too large to decide")
+
+// resolve fills the defaults that both questions share.
+func (o Options) resolve() (Options, error) {
+	if _, many := o.Instances.UIDs.Pool(1); many && !o.Instances.UIDs.IsZero() {
+		return o, errors.New("distinct UIDs make election possible: give no UIDs, or one placement such as 1,2,1,2")
+	}
+	if o.Instances.Root != "" && o.Instances.Root != topology.LeastRoot {
+		return o, errors.New("a root is already a leader: an anonymous network has none")
+	}
+	o.Instances = o.Instances.Or(topology.Selection{Family: topology.Biring})
+	if len(o.Sizes) == 0 {
+		o.Sizes = o.Instances.Sizes()
+	}
+	if len(o.Sizes) == 0 {
+		o.Sizes = []int{2, 3, 4, 5, 6}
+	}
+	o.States, o.Messages = cmp.Or(o.States, 2), cmp.Or(o.Messages, 1)
+	return o, nil
+}

@@ -96,8 +96,10 @@ func flag(set bool) int {
 // wellInformed reads everything but addresses.
 var wellInformed = gossip{
 	knows: model.KnowsRoot | model.KnowsWeights | model.KnowsNeighbourUIDs,
-	start: func(n model.Node) int { return int(n.Weight(0)) + flag(n.IsRoot()) + 2*flag(n.NeighbourUID(0) > n.UID()) },
-	hear:  func(own, heard model.UID) bool { return heard < own },
+	start: func(n model.Node) int {
+		return int(n.Weight(0)) + flag(n.IsRoot()) + 2*flag(n.NeighbourUID(0) > n.UID())
+	},
+	hear: func(own, heard model.UID) bool { return heard < own },
 }
 
 func TestSymmetryHoldsOfDeterministicAlgorithms(t *testing.T) {

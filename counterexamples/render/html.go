@@ -62,6 +62,7 @@ type page struct {
 	Round    bool       `json:"round"`
 	// Messaging says that the model has messages.
 	Messaging bool `json:"messaging"`
+	Machine   bool `json:"machine"`
 	Violated  bool `json:"violated"`
 	LoopStart *int `json:"loopStart"`
 	Sliced    bool `json:"sliced"`
@@ -109,7 +110,7 @@ func newPage(s *Story, o Options) *page {
 	p := &page{
 		Links: []pageLink{}, Flights: [][7]int{}, Directed: s.network.Directed(), Round: where.round, Sliced: o.Slice,
 		Messaging: t.Model == kernel.KindSync || t.Model == kernel.KindAsync, Violated: t.Violation != nil,
-		LoopStart: t.LoopStart,
+		Machine: t.Model == kernel.KindMachine, LoopStart: t.LoopStart,
 	}
 	for _, lane := range s.lanes {
 		shown := pageLane{Label: s.Label(lane), Shared: lane == Shared, Blamed: s.blamed(lane), Until: t.Len()}
@@ -119,7 +120,7 @@ func newPage(s *Story, o Options) *page {
 		p.Lanes = append(p.Lanes, shown)
 	}
 	p.addSteps(s, past)
-	if t.Model != kernel.KindMachine && len(s.lanes) >= len(s.labels) {
+	if !p.Machine && len(s.lanes) >= len(s.labels) {
 		p.addLinks(s)
 		p.addFlights(s, past)
 	}

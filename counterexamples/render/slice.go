@@ -89,6 +89,8 @@ func (s *Story) addCauses(c *slice, step int, message *flight) {
 		c.need(message.to, step-1) // Earlier deliveries brought the message to the head of its channel.
 	case a.Verb == kernel.Timeout && len(before.InFlight) == 0:
 		c.needAll(step - 1) // The timer may be one that waits until the network is quiet.
+	case a.Verb == kernel.Sense || a.Verb == kernel.Sever || a.Verb == kernel.Join:
+		c.needAll(step - 1) // The environment may be one that waits for a fixed point.
 	case a.Verb == kernel.Fire:
 		readNeighbours(a.Node)
 	case a.Verb == kernel.Round:

@@ -72,7 +72,7 @@ func (n *narration) summary(step int) []string {
 		}
 	}
 	if severed := n.trace.Steps[step].State.Severed; len(severed) > 0 {
-		lines = append(lines, "cut: "+list(severed, n.arrow))
+		lines = append(lines, "cut: "+n.linkList(severed))
 	}
 	return append(lines, n.InFlight(step)...)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/recount-checker/recount/model/kernel"
 )
 
-// Shared stands for a machine's shared value where a [Story] takes a node's position.
+// Shared stands for a machine's shared value, or a field program's environment, where a [Story] takes a node's position.
 const Shared = -1
 
 // Story puts a trace into the words that every format uses, for tools that show it in a way of their own. Its strings
@@ -72,10 +72,14 @@ func labelsOf(instance model.Instance) []string {
 
 // Label returns the name of the node at a position.
 func (s *Story) Label(position int) string {
-	if position == Shared {
+	switch {
+	case position != Shared:
+		return s.labels[position]
+	case s.trace.Model == kernel.KindField:
+		return "environment"
+	default:
 		return "shared"
 	}
-	return s.labels[position]
 }
 
 // Entry is one field of a state.

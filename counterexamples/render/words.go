@@ -36,7 +36,7 @@ func list[T any](items []T, name func(T) string) string {
 // title names a lane.
 func (s *Story) title(position int) string {
 	if position == Shared {
-		return "shared"
+		return s.Label(position)
 	}
 	return "node " + s.labels[position]
 }
@@ -77,13 +77,18 @@ func (s *Story) verb(a *counterexamples.Action) string {
 		if len(a.Nodes) > 0 {
 			return "start, with " + s.nodeList(a.Nodes) + " asleep"
 		}
+		if len(a.Links) > 0 {
+			return "start, without " + s.linkList(a.Links)
+		}
 	case kernel.Round:
 		return s.round(a)
 	case kernel.Deliver:
 		return fmt.Sprintf("%s receives %s from %s", node, s.text(a.Message), s.title(s.network.Link(a.Link).From))
 	case kernel.Timeout:
 		return node + " times out"
-	case kernel.Move, kernel.Sense:
+	case kernel.Sense:
+		return node + " now senses " + printable(a.Name)
+	case kernel.Move:
 		return move(node, a)
 	case kernel.Lose:
 		return fmt.Sprintf("link %s loses %s", s.arrow(a.Link), s.text(a.Message))
@@ -100,9 +105,9 @@ func (s *Story) verb(a *counterexamples.Action) string {
 	case kernel.Fire:
 		return node + " fires"
 	case kernel.Sever:
-		return "the environment cuts " + list(a.Links, s.arrow)
+		return "the environment cuts " + s.linkList(a.Links)
 	case kernel.Join:
-		return "the environment adds " + list(a.Links, s.arrow)
+		return "the environment adds " + s.linkList(a.Links)
 	}
 	return printable(string(a.Verb))
 }
@@ -112,14 +117,10 @@ func move(node string, a *counterexamples.Action) string {
 	if a.Index > 0 {
 		name = fmt.Sprintf("%s (choice %d)", name, a.Index+1)
 	}
-	switch {
-	case a.Verb == kernel.Sense:
-		return node + " senses " + name
-	case a.Node == Shared:
+	if a.Node == Shared {
 		return name
-	default:
-		return node + ": " + name
 	}
+	return node + ": " + name
 }
 
 func (s *Story) round(a *counterexamples.Action) string {
@@ -219,9 +220,18 @@ func (s *Story) wiring() string {
 	if s.trace.Model == kernel.KindMachine || s.network.IsRing() {
 		return ""
 	}
+	all := make([]int, len(s.network.Links()))
+	for i := range all {
+		all[i] = i
+	}
+	return s.linkList(all)
+}
+
+// linkList names an undirected edge once, though it is two links.
+func (s *Story) linkList(indices []int) string {
 	var edges []model.Link
-	for _, link := range s.network.Links() {
-		if s.network.Directed() || link.From <= link.To {
+	for _, index := range indices {
+		if link := s.network.Link(index); s.network.Directed() || link.From <= link.To {
 			edges = append(edges, link)
 		}
 	}

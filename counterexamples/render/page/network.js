@@ -45,7 +45,7 @@ function measureNetwork() {
   let [scaleX, scaleY] = [(width - 2 * padX) / (spanX || 1), (height - 2 * padY) / (spanY || 1)];
   if (!flat) [scaleX, scaleY] = [Math.min(scaleX, scaleY * (run.round ? 1.15 : 1.5)), Math.min(scaleY, scaleX * 1.5)];
   const unit = flat ? scaleX : Math.min(scaleX, scaleY);
-  const row = sharedLane >= 0 && flat ? -height / 8 : 0;
+  const row = run.machine && flat ? -height / 8 : 0;
   const at = lanes.map((lane) => (lane.shared
     ? { x: width / 2, y: flat && n > 0 ? height * 0.72 : height / 2 }
     : { x: width / 2 + (lane.x - spanX / 2) * scaleX, y: height / 2 + row + (lane.y - spanY / 2) * scaleY }));
@@ -195,7 +195,7 @@ function drawNetwork() {
   });
   build(byId("network"), { width: g.width, height: g.height }, [
     links.map((_, index) => drawLink(g, index, severed)),
-    sharedLane >= 0 && [nodeLanes.map(spoke), drawShared(g)],
+    run.machine && sharedLane >= 0 && [nodeLanes.map(spoke), drawShared(g)],
     g.card.lines > 0 && nodeLanes.map((lane) => drawNodeCard(g, lane)),
     nodeLanes.map((lane) => drawNode(g, lane)),
     [...groups.values()].map((group) => drawChip(g, group)),

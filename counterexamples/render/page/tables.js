@@ -53,6 +53,6 @@ function drawStates() {
   fillTable("states", ["node", ...names], nodeLanes.map((lane) => () =>
     tag("tr", { class: classes({ outside: view.sliced && step > lanes[lane].until }) },
       laneHeading(lane), fieldsAt(step, lane).map(valueCell))));
-  fillTable("shared", ["shared", "value"], (sharedLane < 0 ? [] : fieldsAt(step, sharedLane)).map((field) => () =>
+  fillTable("shared", [lanes[sharedLane]?.label, "value"], (sharedLane < 0 ? [] : fieldsAt(step, sharedLane)).map((field) => () =>
     tag("tr", {}, tag("th", { scope: "row" }, field.name || "state"), valueCell(field))));
 }

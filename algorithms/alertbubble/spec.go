@@ -26,14 +26,15 @@ var Spec = define("alert-bubble", false, unchanged).Describe(doc).
 // Repaired is the process on [field.SpawnBounded], with an origin that is a source only while the alarm lasts.
 var Repaired = define("alert-bubble-repaired", true, unchanged).Describe(repairedDoc).
 	Broken("origin-revives", "The origin is a source whenever it takes part.", "extinguished",
-		define("", true, originRevives).Default(oneAtATime("scenario", "pulse"))).
+		define("", true, originRevives).Default(oneAtATime("pulse"))).
 	Broken("endless-wave", "A mark travels any distance.", "settles",
-		define("", true, withEndlessWave).Default(oneAtATime("start", "any"))).
+		define("", true, withEndlessWave).Default(oneAtATime("realarm"))).
 	Broken("hasty-newcomer", "A node joins although a neighbour holds a mark.", "settles",
-		define("", true, withHastyNewcomer).Default(oneAtATime("start", "any")))
+		define("", true, withHastyNewcomer).Default(oneAtATime("realarm")))
 
-func oneAtATime(key, value string) spec.Scope {
-	return spec.Scope{MinSize: 1, MaxSize: 4, Params: map[string]string{"scheduler": "fair", "counts": "off", key: value}}
+func oneAtATime(scenario string) spec.Scope {
+	params := map[string]string{"scheduler": "fair", "counts": "off", "max-hops": "3", "scenario": scenario}
+	return spec.Scope{MinSize: 1, MaxSize: 4, Params: params}
 }
 
 func unchanged(p program) field.Program[State] { return p }
@@ -62,10 +63,13 @@ func define(name string, repaired bool, vary func(program) field.Program[State])
 		s := spec.Field(name, vary(p), topology.Graphs, claims...).Offer(offers...).With(spec.Marks(mark)).
 			DefaultFor("extinguished", spec.Scope{Params: map[string]string{"scenario": "late-pulse"}}).
 			Default(spec.Sizes(1, 5))
-		if scenario == "clear" { // From a clean start, nothing would ever happen.
-			s = s.Default(spec.Scope{Params: map[string]string{"start": "any"}})
+		if scenario == "clear" { // From a clean start nothing would ever happen, and no count matters.
+			s = s.Default(spec.Scope{Params: map[string]string{"start": "any", "counts": "off"}})
 		}
-		return s.DefaultFromAny(spec.Sizes(1, 3))
+		if p.counts {
+			return s.DefaultFromAny(spec.Sizes(1, 3))
+		}
+		return s.DefaultFromAny(spec.Sizes(1, 4))
 	})
 }
 

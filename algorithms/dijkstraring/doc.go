@@ -5,6 +5,6 @@
 // predecessor's. A state is legitimate when exactly one node has the privilege.
 //
 // From every state, every fair run comes to stay among the legitimate states if K is large enough. With nodes that
-// fire one at a time, the smallest K that works is n-1; in lock-step it is also n-1, except that three nodes need 3.
-// Either way K is at least 2. Closure holds for every K: a move from a legitimate state leads to another.
+// fire one at a time, the smallest K that works is n-1, and in lock-step it is n; K is never less than 2. Closure holds
+// for every K: a move from a legitimate state leads to another.
 package dijkstraring

@@ -26,7 +26,7 @@ var Spec = define("sparse-choice", published, false).Describe(doc).
 // Repaired is the self-stabilizing repair, [field.AnchoredCompetition].
 var Repaired = define("sparse-choice-repaired", repaired, true).Describe(repairedDoc).
 	Broken("echoes-defeat", "Passes the news that a leader is beaten outwards as well as inwards.", "settles",
-		define("", echoing, true).Default(spec.Scope{Params: map[string]string{"start": "any"}}))
+		define("", echoing, true).Default(spec.Scope{Params: map[string]string{"scheduler": "fair", "area": "5"}}))
 
 type program = field.Program[field.Election]
 

@@ -31,7 +31,7 @@ import (
 
 // All returns every algorithm, in teaching order. Each holds its own broken variants.
 func All() []spec.Spec {
-	return []spec.Spec{
+	return append([]spec.Spec{
 		lcr.Spec,
 		lcrhalting.Spec,
 		hs.Spec,
@@ -56,5 +56,5 @@ func All() []spec.Spec {
 		raftelection.Spec,
 		paxos.Spec,
 		twophasecommit.Spec,
-	}
+	}, aggregate()...)
 }

@@ -13,7 +13,7 @@ import (
 const (
 	checkedStates = 300_000
 	// checkedNodes is summed over instances.
-	checkedNodes = 400_000
+	checkedNodes = 200_000
 )
 
 // checkUpTo checks the sizes up to that of a failure, for as long as that is cheap. It returns a counterexample if it

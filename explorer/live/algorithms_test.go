@@ -42,7 +42,7 @@ type pinger struct{ timer model.Timer }
 
 type pings struct{ Fired, Heard int }
 
-func (pinger) Knows() model.Knowledge          { return model.KnowsNothing }
+func (pinger) Knows() model.Knowledge            { return model.KnowsNothing }
 func (pinger) Start(model.Outbox[int]) (s pings) { return s }
 
 func (pinger) Receive(s pings, from model.Port, left int, n model.Outbox[int]) pings {
@@ -68,9 +68,9 @@ func (pinger) Timeout(s pings, n model.Outbox[int]) pings {
 // gambler sends nothing, and waits for a coin to fall on its last side.
 type gambler struct{}
 
-func (gambler) Knows() model.Knowledge                 { return model.KnowsNothing }
-func (gambler) Start(model.Node) bool                  { return false }
-func (gambler) Send(bool, model.Port) (int, bool)      { return 0, false }
+func (gambler) Knows() model.Knowledge                  { return model.KnowsNothing }
+func (gambler) Start(model.Node) bool                   { return false }
+func (gambler) Send(bool, model.Port) (int, bool)       { return 0, false }
 func (gambler) Step(won bool, in model.Round[int]) bool { return won || in.Choose(20) == 19 }
 
 // counter never ends, and panics at a given count.

@@ -144,7 +144,9 @@ type node struct {
 	finished bool
 }
 
-func (n *node) fail(err error) { n.process.fail(fmt.Errorf("node %s: %w", n.instance.Label(n.position), err)) }
+func (n *node) fail(err error) {
+	n.process.fail(fmt.Errorf("node %s: %w", n.instance.Label(n.position), err))
+}
 
 func (n *node) join(ctx context.Context, transport Transport) error {
 	var peers []int

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"slices"
 
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
@@ -71,7 +70,7 @@ func (n *node) await(ctx context.Context, early [][]frame, port int) (f frame, a
 			early[at] = append(early[at], f)
 		}
 	}
-	f, early[port] = early[port][0], slices.Delete(early[port], 0, 1)
+	f, early[port] = early[port][0], early[port][1:]
 	return f, true
 }
 

@@ -51,6 +51,9 @@ func (s *source) widened() []int {
 	if kind == kernel.KindMachine && len(sizes) == 1 {
 		return sizes
 	}
+	if field, is := s.plan.Program.(*kernel.Field); is && field.Start == kernel.StartGiven {
+		return sizes
+	}
 	usual := sizes[len(sizes)-1]
 	most := max(2*usual, 10)
 	if kind == kernel.KindSync {

@@ -92,6 +92,9 @@ func (s *Schedule) coin(sides int) int {
 
 // start lets some nodes sleep, where the setting allows it.
 func (s *Schedule) start(sys *kernel.System) kernel.Action {
+	if field := sys.Field(); field != nil {
+		return oneOf(s, field.Starts())
+	}
 	action := kernel.Action{Verb: kernel.Start}
 	if sys.Setting().Initiators == model.AnySubset {
 		size := len(sys.Instance().UIDs)

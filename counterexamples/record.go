@@ -35,13 +35,7 @@ func Record(plan *spec.Plan, sys *kernel.System, run kernel.Run) (*Trace, error)
 	err = kernel.Guard(func() {
 		values := encoder{}
 		for _, step := range run.Steps {
-			recorded := values.step(step)
-			for position, local := range step.State.Nodes {
-				if plan.Mark(local).Leader {
-					recorded.State.Leaders = append(recorded.State.Leaders, position)
-				}
-			}
-			trace.Steps = append(trace.Steps, recorded)
+			trace.Steps = append(trace.Steps, values.step(plan, step))
 		}
 	})
 	return trace, err
@@ -57,7 +51,7 @@ func (e encoder) value(v kernel.Value) json.RawMessage {
 	return e[v]
 }
 
-func (e encoder) step(step kernel.Step) Step {
+func (e encoder) step(plan *spec.Plan, step kernel.Step) Step {
 	a, s := step.Action, step.State
 	recorded := Step{
 		Action: Action{
@@ -73,6 +67,9 @@ func (e encoder) step(step kernel.Step) Step {
 	state := &recorded.State
 	for position, local := range s.Nodes {
 		state.Nodes = append(state.Nodes, e.value(local))
+		if plan.Mark(local).Leader {
+			state.Leaders = append(state.Leaders, position)
+		}
 		switch s.Health[position] {
 		case kernel.Asleep:
 			state.Asleep = append(state.Asleep, position)

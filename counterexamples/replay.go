@@ -107,7 +107,11 @@ func (r *Replayed) follow(t *Trace) error {
 			r.diverge(i, "it leaves the model, which has "+bound)
 			return nil
 		}
-		if how := r.difference(recorded, values.step(step)); how != "" {
+		var now Step
+		if err = kernel.Guard(func() { now = values.step(r.Plan, step) }); err != nil {
+			return fmt.Errorf("step %d: %w", i, err)
+		}
+		if how := r.difference(recorded, now); how != "" {
 			r.diverge(i, how)
 		}
 		state, r.Run.Steps = step.State, append(r.Run.Steps, step)
@@ -156,6 +160,8 @@ func (r *Replayed) difference(recorded *Step, now Step) string {
 	case !slices.Equal(was.Asleep, is.Asleep) || !slices.Equal(was.Crashed, is.Crashed) ||
 		!slices.Equal(was.Severed, is.Severed):
 		return "other nodes or links are down"
+	case !slices.Equal(was.Leaders, is.Leaders):
+		return "other nodes are leaders"
 	}
 	return ""
 }

@@ -81,7 +81,7 @@ type State struct {
 	Asleep   []int  `json:"asleep,omitempty"`
 	Crashed  []int  `json:"crashed,omitempty"`
 	Severed  []int  `json:"severed,omitempty"`
-	// Leaders lists the nodes that the Spec marks as leaders. It is for display, and replay does not compare it.
+	// Leaders lists the nodes that the Spec marks as leaders.
 	Leaders []int `json:"leaders,omitempty"`
 	_       struct{}
 }

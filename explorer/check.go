@@ -143,3 +143,6 @@ func explain(plan *spec.Plan, err error) error {
 	}
 	return cause
 }
+
+// DescribeScope says in one line what a check of the plan covers.
+func DescribeScope(plan *spec.Plan) string { return report.DescribeScope(plan) }

@@ -56,6 +56,10 @@ func (s Spec) plan(scope Scope) (*Plan, error) {
 			scope = scope.or(implied.defaults)
 		}
 	}
+	if slices.Equal(scope.Properties, []string{properties.Symmetry().Claim().Name}) {
+		// With distinct UIDs no two nodes are alike, and it would say nothing.
+		scope = scope.or(Scope{Instances: topology.Selection{UIDs: topology.Identical()}})
+	}
 	params := &Params{given: scope.or(first.defaults).Params}
 	d := s.definition(params)
 	if d.err != nil {
@@ -112,9 +116,18 @@ func (p *Plan) choose(d definition, names []string) error {
 	return nil
 }
 
-// properties lists the claims and then the offers.
+// properties lists the claims, the offers, and what every synchronous algorithm offers.
 func (d definition) properties() []properties.Property {
-	return slices.Concat(d.claims, d.offers)
+	all := slices.Concat(d.claims, d.offers)
+	if d.program.Signature().Kind != kernel.KindSync {
+		return all
+	}
+	for _, stock := range []properties.Property{properties.Symmetry(), properties.ComparisonBased()} {
+		if !slices.ContainsFunc(all, func(p properties.Property) bool { return p.Claim().Name == stock.Claim().Name }) {
+			all = append(all, stock)
+		}
+	}
+	return all
 }
 
 // System returns the reference semantics of the plan on one instance.

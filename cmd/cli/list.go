@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recount-checker/recount/properties/judge"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// listing is one algorithm in list --json.
+type listing struct {
+	Name       string   `json:"name"`
+	Model      string   `json:"model"`
+	Networks   string   `json:"networks"`
+	Properties []string `json:"properties"`
+	Selectable []string `json:"selectable"`
+	Variants   []string `json:"variants"`
+}
+
+func claimNames(claims []judge.Claim) []string {
+	listed := []string{}
+	for _, claim := range claims {
+		listed = append(listed, claim.Name)
+	}
+	return listed
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the algorithms, with their properties and broken variants",
+		Example: a.examples("list", "list --json"),
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			listings := []listing{}
+			for _, algorithm := range a.algorithms {
+				plan, err := algorithm.Plan(spec.Scope{})
+				if err != nil {
+					return err
+				}
+				listings = append(listings, listing{
+					Name: plan.Name, Model: string(plan.Program.Signature().Kind), Networks: plan.Class.String(),
+					Properties: claimNames(plan.Claims), Selectable: claimNames(plan.Unselected),
+					Variants: names(algorithm.Variants()),
+				})
+			}
+			if asJSON {
+				return writeJSON(a.stdout, listings)
+			}
+			for _, l := range listings {
+				fmt.Fprintf(a.stdout, "%s (%s; %s)\n  claims  %s\n", l.Name, l.Model, l.Networks, strings.Join(l.Properties, ", "))
+				if len(l.Variants) > 0 {
+					fmt.Fprintf(a.stdout, "  broken  %s\n", strings.Join(l.Variants, ", "))
+				}
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
+	return cmd
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/dustin/go-humanize"
+
+	"github.com/recount-checker/recount/explorer"
+)
+
+// printResult ends with the verdict, which is what stays on the screen.
+func (a *app) printResult(result *explorer.Result) {
+	if found := result.Counterexample; found != nil {
+		a.printTrace(a.stdout, found.Trace)
+	} else {
+		a.printSizes(result.Sizes)
+	}
+	fmt.Fprintln(a.stdout)
+	a.printProperties(result)
+	fmt.Fprintln(a.stdout)
+	a.printRemarks(result)
+	fmt.Fprintf(a.stdout, "Scope: %s\n", result.Scope)
+	fmt.Fprintf(a.stdout, "%s: %s%s\n", result.Algorithm, a.paint(result.Verdict, string(result.Verdict)), summary(result))
+	if result.Counterexample != nil {
+		a.printReplayHint(result.Counterexample.File)
+	}
+}
+
+func summary(result *explorer.Result) string {
+	switch found := result.Counterexample; {
+	case found != nil:
+		text := fmt.Sprintf(": %s fails at n = %d after %s", found.Property, found.N, plural(uint64(found.Steps), "step"))
+		if found.Faults > 0 {
+			text += " with " + plural(uint64(found.Faults), "fault")
+		}
+		return text
+	case result.Verdict == explorer.Holds:
+		return " on everything in this scope, checked exhaustively"
+	default:
+		return ", not proved: " + result.Reason
+	}
+}
+
+func costCell(costs *explorer.Costs) string {
+	switch {
+	case costs == nil:
+		return ""
+	case costs.Min == costs.Max:
+		return comma(costs.Min)
+	}
+	return comma(costs.Min) + ".." + comma(costs.Max)
+}
+
+func countCell(count uint64) string {
+	if count == 0 {
+		return ""
+	}
+	return comma(count)
+}
+
+func optionalCell(number *int) string {
+	if number == nil {
+		return ""
+	}
+	return strconv.Itoa(*number)
+}
+
+// printSizes leaves out the columns that are empty.
+func (a *app) printSizes(sizes []explorer.SizeResult) {
+	rows := [][]string{{
+		"n", "instances", "states", "transitions", "messages", "rounds", "rounds to stabilize", "depth covered",
+	}}
+	for _, size := range sizes {
+		rows = append(rows, []string{
+			strconv.Itoa(size.N), humanize.BigComma(size.Instances), countCell(size.States), countCell(size.Transitions),
+			costCell(size.Messages), costCell(size.Rounds), optionalCell(size.StabilizationRounds), optionalCell(size.Depth),
+		})
+	}
+	for column := range slices.Backward(rows[0]) {
+		if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" }) {
+			for i := range rows {
+				rows[i] = slices.Delete(rows[i], column, column+1)
+			}
+		}
+	}
+	printTable(a.stdout, "  ", rows)
+}
+
+func (a *app) printProperties(result *explorer.Result) {
+	var rows [][]string
+	var undecided []string
+	for _, p := range result.Properties {
+		if result.Verdict == explorer.Violated && p.Verdict != explorer.Violated {
+			undecided = append(undecided, p.Name)
+			continue
+		}
+		remark := p.Statement
+		if p.Reason != result.Reason {
+			remark = cmp.Or(p.Reason, remark)
+		}
+		rows = append(rows, []string{a.paint(p.Verdict, string(p.Verdict)), p.Name, remark})
+	}
+	if undecided != nil {
+		defer fmt.Fprintf(a.stdout, "  left undecided: %s\n", strings.Join(undecided, ", "))
+	}
+	printTable(a.stdout, "  ", rows)
+}
+
+func (a *app) printRemarks(result *explorer.Result) {
+	list := func(label string, items []string) {
+		if len(items) > 0 {
+			fmt.Fprintf(a.stdout, "%s: %s\n", label, strings.Join(items, ", "))
+		}
+	}
+	list("Pruned by", result.PrunedBy)
+	list("Message kinds never sent", result.Unexercised.MessageKinds)
+	list("Actions never taken", result.Unexercised.Actions)
+	list("Premises never met", result.Unexercised.Premises)
+	for _, note := range result.Notes {
+		fmt.Fprintf(a.stdout, "Note: %s\n", note)
+	}
+	if result.Resumed > 0 {
+		fmt.Fprintf(a.stdout, "Resumed from a checkpoint that held %s states or instances.\n", comma(result.Resumed))
+	}
+	if result.Checkpoint != "" {
+		fmt.Fprintf(a.stdout, "To resume, repeat the command with --checkpoint %s\n", shellescape.Quote(result.Checkpoint))
+	}
+}

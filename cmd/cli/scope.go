@@ -1,0 +1,209 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/model/topology/graphfile"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// scopeFlags are the flags that say what a command covers.
+type scopeFlags struct {
+	scope    spec.Scope
+	topology string
+	directed bool
+}
+
+// parsed is a flag that is checked as it is set, so that an error names the flag.
+type parsed struct {
+	form string
+	set  func(string) error
+}
+
+func (parsed) String() string          { return "" }
+func (p parsed) Type() string          { return p.form }
+func (p parsed) Set(text string) error { return p.set(text) }
+
+// into makes a flag that stores what parse returns.
+func into[T any](target *T, form string, parse func(string) (T, error)) parsed {
+	return parsed{form, func(text string) (err error) {
+		*target, err = parse(text)
+		return err
+	}}
+}
+
+// oneOf makes a flag that takes one of a few words.
+func oneOf[T ~string](target *T, choices ...T) parsed {
+	var words []string
+	for _, choice := range choices {
+		words = append(words, string(choice))
+	}
+	return into(target, strings.Join(words, "|"), func(text string) (T, error) {
+		for _, choice := range choices {
+			if text == string(choice) {
+				return choice, nil
+			}
+		}
+		return "", errors.New("it must be one of " + strings.Join(words, ", "))
+	})
+}
+
+// positive parses a whole number of at least 1.
+func positive[T int | uint64](text string) (T, error) {
+	number, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
+	if err != nil || number < 1 {
+		return 0, errors.New("it must be a whole number of at least 1")
+	}
+	return T(number), nil
+}
+
+// completeChoices offers the words of each oneOf flag to the shell.
+func completeChoices(cmd *cobra.Command, flags ...string) {
+	for _, name := range flags {
+		choices := strings.Split(cmd.Flags().Lookup(name).Value.Type(), "|")
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+}
+
+// addNetworks registers the flags that pick sizes, networks and ports.
+func (f *scopeFlags) addNetworks(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Var(parsed{"N|A..B", f.setSizes}, "n", "numbers of nodes (default: the algorithm's, or what --uids or a file implies)")
+	flags.StringVar(&f.topology, "topology", "",
+		"ring, biring, line, star, complete, grid, tree, connected, strongly-connected, a `file`, or - for stdin")
+	flags.BoolVar(&f.directed, "directed", false, "read an edge list as arcs")
+	flags.Var(into(&f.scope.Instances.Ports, "fixed|all", topology.ParsePorts), "ports", "port numberings")
+	completeChoices(cmd, "ports")
+	_ = cmd.RegisterFlagCompletionFunc("topology",
+		func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return familyNames(), cobra.ShellCompDirectiveDefault
+		})
+}
+
+// addInstances registers those flags, and the ones for UIDs, weights, roots and parameters.
+func (f *scopeFlags) addInstances(cmd *cobra.Command) {
+	f.addNetworks(cmd)
+	flags, chosen := cmd.Flags(), &f.scope.Instances
+	flags.Var(into(&chosen.UIDs, "UIDS", topology.ParseUIDs), "uids",
+		"all, 1..K, ascending, descending, random, bit-reversal, identical, or a list such as 3,1,2")
+	flags.Var(into(&chosen.Weights, "file|unit|all|ties", topology.ParseWeights), "weights",
+		"edge weights; all is every order of the edges, and ties adds equal ones")
+	flags.Var(into(&chosen.Root, "least|UID|all", topology.ParseRoot), "root", "the root of a rooted algorithm")
+	flags.Var(parsed{"KEY=VALUE", f.setParam}, "param", "an algorithm's own parameter; repeatable")
+	flags.Uint64Var(&chosen.Seed, "seed", 1, "the seed of every random choice")
+	completeChoices(cmd, "weights")
+}
+
+// addAll registers every flag of a scope.
+func (f *scopeFlags) addAll(a *app, cmd *cobra.Command) {
+	f.addInstances(cmd)
+	flags, setting := cmd.Flags(), &f.scope.Setting
+	flags.StringSliceVar(&f.scope.Properties, "property", nil, "check this `property` instead of the claimed ones; repeatable")
+	flags.Var(oneOf(&setting.Initiators, model.Everyone, model.AnySubset), "initiators", "which nodes start by themselves")
+	flags.Var(oneOf(&setting.Channels, model.FIFO, model.Unordered), "network", "the order in which channels deliver")
+	flags.Var(oneOf(&setting.Fairness, model.WeakFairness, model.StrongFairness, model.NoFairness), "fairness",
+		"which endless runs count against liveness")
+	flags.Var(parsed{"KIND=N,...", f.setFaults}, "faults", "budgets per run: loss, dup, crash, restart, partition; or none")
+	flags.Var(into(&setting.ChannelBound, "N", positive[int]), "channel-bound", "leave out states with a longer channel")
+	completeChoices(cmd, "initiators", "network", "fairness")
+	_ = cmd.RegisterFlagCompletionFunc("property", a.completeProperty)
+}
+
+func (f *scopeFlags) setSizes(text string) error {
+	first, last, isRange := strings.Cut(text, "..")
+	if !isRange {
+		last = first
+	}
+	least, leastErr := strconv.Atoi(first)
+	most, mostErr := strconv.Atoi(last)
+	switch {
+	case leastErr != nil || mostErr != nil:
+		return errors.New("give a number of nodes such as 8, or a range such as 3..8")
+	case least < 1:
+		return errors.New("a network has at least 1 node")
+	case least > most:
+		return fmt.Errorf("the range is empty: the smaller size comes first, as in %d..%d", max(most, 1), least)
+	case most > model.MaxNodes:
+		return fmt.Errorf("a network has at most %d nodes", model.MaxNodes)
+	}
+	f.scope.MinSize, f.scope.MaxSize = least, most
+	return nil
+}
+
+func (f *scopeFlags) setParam(text string) error {
+	key, value, found := strings.Cut(text, "=")
+	if !found {
+		return errors.New("it must have the form KEY=VALUE")
+	}
+	if f.scope.Params == nil {
+		f.scope.Params = map[string]string{}
+	}
+	f.scope.Params[key] = value
+	return nil
+}
+
+// setFaults lets a repeated flag add to the budgets.
+func (f *scopeFlags) setFaults(text string) (err error) {
+	faults := &f.scope.Setting.Faults
+	if faults.Total() > 0 && text != "none" {
+		text = faults.String() + "," + text
+	}
+	*faults, err = model.ParseFaults(text)
+	f.scope.NoFaults = faults.Total() == 0
+	return err
+}
+
+func familyNames() (listed []string) {
+	for _, family := range topology.Families() {
+		listed = append(listed, string(family))
+	}
+	return listed
+}
+
+// resolve returns the scope, reading the topology file if there is one.
+func (f *scopeFlags) resolve(a *app) (spec.Scope, error) {
+	scope := f.scope
+	family, err := topology.ParseFamily(f.topology)
+	if isFamily := err == nil; isFamily || f.topology == "" {
+		if f.directed {
+			return scope, errors.New("--directed applies to an edge list: give one with --topology FILE")
+		}
+		if isFamily {
+			scope.Instances.Family = family
+		}
+		return scope, nil
+	}
+	source, name := a.stdin, "standard input"
+	if f.topology != "-" {
+		file, err := os.Open(f.topology)
+		if errors.Is(err, fs.ErrNotExist) {
+			return scope, fmt.Errorf("--topology %s: no such file, and not one of %s",
+				f.topology, strings.Join(familyNames(), ", "))
+		} else if err != nil {
+			return scope, err
+		}
+		defer file.Close()
+		source, name = file, filepath.Base(f.topology)
+	}
+	read, err := graphfile.Read(source, name, graphfile.Options{Directed: f.directed})
+	if err != nil {
+		return scope, err
+	}
+	for _, note := range read.Notes {
+		a.warn("note: %s", note)
+	}
+	if scope.Instances.Networks, scope.Instances.Source = read.Networks, name; read.Skipped > 0 {
+		scope.Instances.Source += fmt.Sprintf(" (%d disconnected skipped)", read.Skipped)
+	}
+	return scope, nil
+}

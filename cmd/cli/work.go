@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/recount-checker/recount/explorer"
+)
+
+// workFlags are the flags that check, sample and run share: the scope, the limits and where results go.
+type workFlags struct {
+	scopeFlags
+	outputFlags
+	options explorer.Options
+	timeout time.Duration
+}
+
+func (f *workFlags) add(a *app, cmd *cobra.Command) {
+	f.addAll(a, cmd)
+	flags, options := cmd.Flags(), &f.options
+	flags.SortFlags = false
+	flags.Var(oneOf(&options.Reduce, explorer.ReduceAuto, explorer.ReduceNone, explorer.ReducePartialOrder,
+		explorer.ReduceSymmetry), "reduce", "the reductions to apply where they are sound")
+	flags.Var(into(&options.Workers, "N", positive[int]), "workers", "threads (default: every core)")
+	flags.Var(into(&options.Memory, "SIZE", parseMemory), "memory", "the most memory to use, such as 2GiB (default: 70% of what is allowed)")
+	flags.Var(into(&f.timeout, "DURATION", parseDuration), "timeout", "stop after this long, such as 30s or 10m")
+	flags.Var(into(&options.MaxStates, "N", positive[uint64]), "max-states", "stop a search after this many states")
+	flags.Var(into(&options.MaxRounds, "N", positive[int]), "max-rounds", "give up on a run after this many rounds")
+	f.outputFlags.add(cmd)
+	completeChoices(cmd, "reduce")
+	cmd.ValidArgsFunction = a.completeAlgorithm
+	// They are accepted everywhere, so that one list of flags serves all three, but only a search has states.
+	for _, name := range []string{"reduce", "max-states"} {
+		flags.Lookup(name).Hidden = cmd.Name() != "check"
+	}
+}
+
+// addShards registers the flags of a job that can be split.
+func (f *workFlags) addShards(cmd *cobra.Command) {
+	cmd.Flags().Var(into(&f.options.Shard, "I/N", parseShard), "shard", "do part I, from 0, of N; merge joins the results")
+	cmd.Flags().StringVar(&f.out, "out", "", "write the shard's result to this `file`")
+	cmd.Flags().StringVar(&f.junit, "junit", "", "also write the verdicts to this `file` as JUnit XML")
+}
+
+func parseMemory(text string) (uint64, error) {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size < 1<<20 || size > math.MaxInt64 {
+		return 0, errors.New("give a size of at least 1MiB, such as 512MiB or 2GiB")
+	}
+	return size, nil
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration <= 0 {
+		return 0, errors.New("give a positive time with a unit, such as 30s or 10m")
+	}
+	return duration, nil
+}
+
+func parseShard(text string) (explorer.Shard, error) {
+	first, second, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(first)
+	count, countErr := strconv.Atoi(second)
+	if indexErr != nil || countErr != nil || index < 0 || index >= count {
+		return explorer.Shard{}, errors.New("give I/N with I from 0 to N-1, such as 0/4")
+	}
+	return explorer.Shard{Index: index, Count: count}, nil
+}
+
+// prepare completes the options, and returns the context that the work runs under.
+func (f *workFlags) prepare(a *app, cmd *cobra.Command) (ctx context.Context, cancel func(), err error) {
+	if f.options.Scope, err = f.resolve(a); err != nil {
+		return nil, nil, err
+	}
+	if f.out != "" && f.options.Shard.Count == 0 {
+		f.options.Shard.Count = 1
+	}
+	// A long job should not find out at its end that its result has nowhere to go.
+	if err = errors.Join(canWrite(f.out), canWrite(f.junit)); err != nil {
+		return nil, nil, err
+	}
+	if f.options.Memory > 0 {
+		debug.SetMemoryLimit(int64(f.options.Memory))
+	}
+	if f.timeout == 0 {
+		return cmd.Context(), func() {}, nil
+	}
+	ctx, cancel = context.WithTimeoutCause(cmd.Context(), f.timeout, fmt.Errorf("the timeout of %s was reached", f.timeout))
+	return ctx, cancel, nil
+}

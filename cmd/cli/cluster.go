@@ -18,7 +18,9 @@ func (a *app) clusterCommand() *cobra.Command {
 		Use:   "cluster slurm|kubernetes",
 		Short: "Split a check or a sampling run over a cluster",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return errors.New("cluster needs a scheduler: slurm or kubernetes") },
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("cluster needs a scheduler: slurm or kubernetes")
+		},
 	}
 	cmd.AddCommand(a.slurmCommand(), a.kubernetesCommand(), a.taskCommand())
 	return cmd

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/recount-checker/recount/explorer/internal/offheap"
 )
 
 // imageBytes allows for the executable's own pages, which the runtime does not count.
@@ -35,5 +37,5 @@ func searchMemory(limit uint64) uint64 {
 func heldMemory() uint64 {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	metrics.Read(samples)
-	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
+	return samples[0].Value.Uint64() - samples[1].Value.Uint64() + offheap.InUse()
 }

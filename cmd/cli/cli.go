@@ -75,6 +75,10 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	if err := root.ExecuteContext(ctx); err != nil {
+		if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
+			a.warn("nothing was decided: %v", context.Cause(ctx))
+			return exitInconclusive
+		}
 		a.warn("%v", err)
 		if faulty, ok := errors.AsType[*explorer.ModelError](err); ok && faulty.Trace != nil {
 			fmt.Fprintln(a.stderr, "\nThe run that leads to it:")
@@ -103,8 +107,8 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.listCommand(), a.describeCommand(), a.checkCommand(), a.runCommand(), a.replayCommand(),
-		a.mergeCommand(), a.clusterCommand(), a.versionCommand(),
+		a.listCommand(), a.describeCommand(), a.checkCommand(), a.sampleCommand(), a.runCommand(), a.replayCommand(),
+		a.impossibleCommand(), a.mergeCommand(), a.clusterCommand(), a.versionCommand(),
 	)
 	return root
 }

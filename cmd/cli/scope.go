@@ -90,7 +90,7 @@ func (f *scopeFlags) addNetworks(cmd *cobra.Command) {
 		})
 }
 
-// addInstances registers those flags, and the ones for UIDs, weights, roots and parameters.
+// addInstances registers those flags, and the ones for UIDs, weights and roots.
 func (f *scopeFlags) addInstances(cmd *cobra.Command) {
 	f.addNetworks(cmd)
 	flags, chosen := cmd.Flags(), &f.scope.Instances
@@ -99,14 +99,18 @@ func (f *scopeFlags) addInstances(cmd *cobra.Command) {
 	flags.Var(into(&chosen.Weights, "file|unit|all|ties", topology.ParseWeights), "weights",
 		"edge weights; all is every order of the edges, and ties adds equal ones")
 	flags.Var(into(&chosen.Root, "least|UID|all", topology.ParseRoot), "root", "the root of a rooted algorithm")
-	flags.Var(parsed{"KEY=VALUE", f.setParam}, "param", "an algorithm's own parameter; repeatable")
 	flags.Uint64Var(&chosen.Seed, "seed", 1, "the seed of every random choice")
 	completeChoices(cmd, "weights")
+}
+
+func (f *scopeFlags) addParams(cmd *cobra.Command) {
+	cmd.Flags().Var(parsed{"KEY=VALUE", f.setParam}, "param", "an algorithm's own parameter; repeatable")
 }
 
 // addAll registers every flag of a scope.
 func (f *scopeFlags) addAll(a *app, cmd *cobra.Command) {
 	f.addInstances(cmd)
+	f.addParams(cmd)
 	flags, setting := cmd.Flags(), &f.scope.Setting
 	flags.StringSliceVar(&f.scope.Properties, "property", nil, "check this `property` instead of the claimed ones; repeatable")
 	flags.Var(oneOf(&setting.Initiators, model.Everyone, model.AnySubset), "initiators", "which nodes start by themselves")

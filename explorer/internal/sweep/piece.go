@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"math"
 	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
@@ -20,15 +21,25 @@ type piece struct {
 
 // report keeps a finding if it is the least so far. Findings must come in the order of their instances.
 func (p *piece) report(f *job.Finding) {
-	if f == nil || p.maxSteps >= 0 && f.Run.Len() > p.maxSteps {
-		return
-	}
-	if p.finding == nil || f.Run.Len() < p.maxSteps || f.Claim < p.finding.Claim {
+	if f != nil && p.improves(f.Run.Len(), f.Claim) {
 		p.finding, p.maxSteps = f, f.Run.Len()
 	}
 }
 
-// queue hands out pieces in order, and merges them in order.
+// improves reports whether a violation in a later instance would be the new finding.
+func (p *piece) improves(steps, claim int) bool {
+	return p.maxSteps < 0 || steps < p.maxSteps || steps == p.maxSteps && (p.finding == nil || claim < p.finding.Claim)
+}
+
+// mostRounds is one more than matters, since a cost bound is judged wherever a run stops.
+func (p *piece) mostRounds() int {
+	if p.maxSteps < 0 {
+		return math.MaxInt
+	}
+	return p.maxSteps + 1
+}
+
+// queue hands out pieces in order, and merges them in order. Pieces meet at multiples of their size.
 type queue struct {
 	mutex          sync.Mutex
 	total          *piece
@@ -41,7 +52,7 @@ func newQueue(total *piece, hi, size uint64) *queue {
 	return &queue{total: total, next: total.hi, hi: hi, size: size, waiting: map[uint64]*piece{}}
 }
 
-func (q *queue) pieces() uint64 { return (q.hi-q.next-1)/q.size + 1 }
+func (q *queue) pieces() uint64 { return (q.hi-1)/q.size - q.next/q.size + 1 }
 
 func (q *queue) take() *piece {
 	q.mutex.Lock()
@@ -49,7 +60,10 @@ func (q *queue) take() *piece {
 	if q.failed || q.next == q.hi {
 		return nil
 	}
-	p := &piece{lo: q.next, hi: q.next + min(q.size, q.hi-q.next), maxSteps: q.total.maxSteps, given: q.total.maxSteps}
+	p := &piece{
+		lo: q.next, hi: q.next + min(q.size-q.next%q.size, q.hi-q.next),
+		maxSteps: q.total.maxSteps, given: q.total.maxSteps, finding: q.total.finding,
+	}
 	q.next = p.hi
 	return p
 }

@@ -2,8 +2,7 @@ package sweep
 
 import (
 	"context"
-	"fmt"
-	"math/big"
+	"slices"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/model"
@@ -16,20 +15,22 @@ type plainRun struct {
 	job *job.Job
 	sys *kernel.System
 	run kernel.Run
+	// repeat asks for steps to be taken more than once, to catch an impure algorithm.
+	repeat bool
 	// At most one of these says why the run stopped without a lasso.
 	ended    bool
 	prunedBy string
-	cutAt    int
+	cut      bool
 }
 
 // judgePlainly adds one instance to a piece, with no tables. It defines what the rest of the package computes.
-func judgePlainly(ctx context.Context, j *job.Job, index uint64, instance model.Instance, p *piece) error {
+func judgePlainly(ctx context.Context, j *job.Job, index uint64, instance model.Instance, p *piece, repeat bool) error {
 	sys, err := j.Plan.System(instance)
 	if err != nil {
 		return err
 	}
-	r := &plainRun{job: j, sys: sys}
-	if err := r.execute(ctx, p.maxSteps); err != nil {
+	r := &plainRun{job: j, sys: sys, repeat: repeat}
+	if err := r.execute(ctx, p.mostRounds()); err != nil {
 		return err
 	}
 	if r.prunedBy != "" {
@@ -58,14 +59,9 @@ func (r *plainRun) fault(err error) error {
 	return &job.Fault{Err: err, System: r.sys, Run: r.run}
 }
 
-// execute goes one round past maxSteps, since a cost bound is judged wherever a run stops.
-func (r *plainRun) execute(ctx context.Context, maxSteps int) error {
-	var limit int
-	if err := kernel.Guard(func() { limit = r.job.RoundLimit(r.sys.Instance()) }); err != nil {
+func (r *plainRun) execute(ctx context.Context, limit int) error {
+	if err := kernel.Guard(func() { limit = min(limit, r.job.RoundLimit(r.sys.Instance())) }); err != nil {
 		return r.fault(err)
-	}
-	if maxSteps >= 0 {
-		limit = min(limit, maxSteps+1)
 	}
 	var seen kernel.Index
 	var state *kernel.State
@@ -89,7 +85,7 @@ func (r *plainRun) execute(ctx context.Context, maxSteps int) error {
 			return r.fault(err)
 		}
 		if r.run.Len() >= limit {
-			r.cutAt = limit
+			r.cut = true
 			return nil
 		}
 	}
@@ -98,12 +94,13 @@ func (r *plainRun) execute(ctx context.Context, maxSteps int) error {
 
 func (r *plainRun) step(from *kernel.State, verb kernel.Verb) (kernel.Step, error) {
 	step, err := r.sys.Apply(from, kernel.Action{Verb: verb}, nil)
-	if err != nil {
+	if err != nil || !r.repeat {
 		return step, err
 	}
+	const mostRepeats = 8 // A step calls the algorithm for every node.
 	err = kernel.Guard(func() {
 		first := true
-		kernel.Repeat("the algorithm", r.job.Repeats(), func() kernel.Step {
+		kernel.Repeat("the algorithm", min(r.job.Repeats(), mostRepeats), func() kernel.Step {
 			if first {
 				first = false
 				return step
@@ -116,15 +113,7 @@ func (r *plainRun) step(from *kernel.State, verb kernel.Verb) (kernel.Step, erro
 }
 
 func sameStep(a, b kernel.Step) bool {
-	if b.State == nil || len(a.Sent) != len(b.Sent) {
-		return false
-	}
-	for i := range a.Sent {
-		if a.Sent[i] != b.Sent[i] {
-			return false
-		}
-	}
-	return a.State.Equal(b.State)
+	return b.State != nil && slices.Equal(a.Sent, b.Sent) && a.State.Equal(b.State)
 }
 
 func (r *plainRun) count(index uint64, tally *job.Tally) error {
@@ -147,17 +136,12 @@ func (r *plainRun) count(index uint64, tally *job.Tally) error {
 		if exercised {
 			tally.Exercised.Add(claim.Name)
 		}
-		if r.cutAt > 0 {
-			tally.Leave(claim.Name, fmt.Sprintf("a run neither ended nor repeated within %d rounds", r.cutAt))
-		}
+	}
+	if r.cut {
+		leaveAll(tally, plan.Claims, r.run.Len())
 	}
 	if r.ended {
-		tally.Messages.Add(oneCost(index, uint64(messages)))
-		tally.Rounds.Add(oneCost(index, uint64(r.run.Len())))
+		countEnded(tally, index, uint64(messages), uint64(r.run.Len()))
 	}
 	return nil
-}
-
-func oneCost(index, cost uint64) job.Costs {
-	return job.Costs{Runs: 1, Min: cost, Max: cost, Total: new(big.Int).SetUint64(cost), Worst: index}
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/single"
+	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 )
 
@@ -18,11 +20,28 @@ type Sweep struct {
 	job     *job.Job
 	space   *topology.Space
 	workers []*worker
+	n       int
+	// rules is nil if only the plain path can judge the claims.
+	rules *rulebook
+	// width is the number of positions that vary in the widest bundle to try, or 0 if the instances form none.
+	width int
+	room  capacity
 }
 
 // New prepares a sweep on so many threads, at least one.
 func New(j *job.Job, space *topology.Space, workers int) *Sweep {
-	return &Sweep{job: j, space: space, workers: make([]*worker, max(workers, 1))}
+	s := &Sweep{
+		job: j, space: space, workers: make([]*worker, max(workers, 1)),
+		rules: newRulebook(j.Plan.Claims), room: usualCapacity,
+	}
+	if space.Count().Sign() > 0 {
+		first := space.BlockAt(0)
+		s.n = first.Network.Size()
+		if first.Network.IsRing() && first.Permutes && !j.Plan.Program.Signature().Knows.Has(model.KnowsNeighbourUIDs) {
+			s.width = bundleWidth(s.n - first.Fixed)
+		}
+	}
+	return s
 }
 
 // Range covers the instances from lo up to hi. If maxSteps is not negative, only a counterexample of at most so many
@@ -38,6 +57,9 @@ func (s *Sweep) Range(ctx context.Context, lo, hi uint64, maxSteps int) (job.Out
 	total := &piece{lo: lo, hi: lo, maxSteps: maxSteps}
 	for total.hi < hi && total.err == nil && ctx.Err() == nil {
 		s.extend(ctx, total, hi)
+	}
+	if lo < hi && total.err == nil && total.finding == nil {
+		total.err = s.audit(ctx, lo, hi, maxSteps)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -62,7 +84,7 @@ func (s *Sweep) extend(ctx context.Context, total *piece, hi uint64) {
 	for i := range s.workers[:min(uint64(len(s.workers)), queue.pieces())] {
 		group.Go(func() {
 			if s.workers[i] == nil {
-				s.workers[i] = newWorker(s.job, s.space)
+				s.workers[i] = &worker{Sweep: s, calls: single.NewCaller(s.job), width: s.width}
 			}
 			for p := queue.take(); p != nil && ctx.Err() == nil; p = queue.take() {
 				s.workers[i].cover(ctx, p)
@@ -74,8 +96,9 @@ func (s *Sweep) extend(ctx context.Context, total *piece, hi uint64) {
 	group.Wait()
 }
 
-// pieceSize gives each worker many pieces, so that all finish at about the same time.
+// pieceSize gives each worker many pieces, so that all finish at about the same time. It splits no bundle.
 func (s *Sweep) pieceSize(instances uint64) uint64 {
 	const piecesPerWorker, least = 16, 4
-	return max(instances/uint64(piecesPerWorker*len(s.workers)), least)
+	size, lanes := max(instances/uint64(piecesPerWorker*len(s.workers)), least), uint64(lanesOf(s.width))
+	return (size + lanes - 1) / lanes * lanes
 }

@@ -1,0 +1,204 @@
+package sweep
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/topology"
+)
+
+func lanesOf(width int) int { return combin.NumPermutations(width, width) }
+
+// bundleWidth returns how many of so many permuted positions should vary in a bundle. A bundle pays for its vectors
+// only if many others have the same UIDs in those positions.
+func bundleWidth(permuted int) int {
+	const leastInHead, most = 5, 6
+	return min(max(permuted-leastInHead, 1), most)
+}
+
+// bundled covers the placements of a ring a bundle at a time. It only ever vouches for a bundle in which every run
+// ends and violates nothing, and leaves any other to be taken an instance at a time.
+type bundled struct {
+	*tuned
+	// width is the number of positions that vary in a bundle, and orders lists their ranks by lane.
+	width  int
+	orders [][]int
+	vector *vectorAutomaton
+	run    history
+
+	block topology.Block
+	uids  []model.UID // Those of the current bundle's first lane.
+	// alike holds, by local state, the vector cell with it in every lane. tails indexes tailCells by the UIDs that vary.
+	alike     []cell
+	tails     table
+	tailCells []cell
+
+	surveys [2]survey
+	lane    placement
+	laneRow []cell
+	sum     []uint64
+	list    []int32
+	// messages and rounds are by lane.
+	messages, rounds []int32
+
+	// doubted rises with each bundle in doubt, and falls with each vouched for.
+	vouched, doubted uint64
+}
+
+func newBundled(t *tuned, width int) *bundled {
+	n := t.history.n
+	b := &bundled{tuned: t, width: width, orders: combin.Permutations(width, width), run: history{n: n}}
+	slices.SortFunc(b.orders, slices.Compare)
+	b.messages, b.rounds, b.laneRow = make([]int32, len(b.orders)), make([]int32, len(b.orders)), make([]cell, n)
+	b.run.grow()
+	b.vector = newVectorAutomaton(b.automaton, len(b.orders))
+	b.sum = make([]uint64, b.vector.words)
+	b.surveys = [2]survey{newSurvey(b.automaton.watched, 0), newSurvey(b.automaton.final, 1)}
+	return b
+}
+
+// tooWide reports whether filling the tables has cost so much more than using them that narrower bundles, of which
+// there are width times as many, would be quicker.
+func (b *bundled) tooWide() bool {
+	const stepsPerLane = 2 // What a miss costs in each lane, in look-ups.
+	return b.vector.misses*uint64(len(b.orders))*stepsPerLane > b.run.rounds*uint64(b.run.n*b.width)
+}
+
+// cover takes bundles from an index on, advancing it. It stops at instances that must be taken one at a time, and
+// returns the index that follows them.
+func (b *bundled) cover(ctx context.Context, space *topology.Space, next *uint64, hi uint64) uint64 {
+	if *next < b.block.Lo || *next >= b.block.Hi {
+		b.block, b.tails, b.tailCells = space.BlockAt(*next), newTable(), nil
+	}
+	block, lanes := &b.block, uint64(len(b.orders))
+	hi = min(hi, block.Hi)
+	if !block.Permutes || !block.Network.IsRing() || block.Fixed == 0 || block.Fixed+b.width > len(block.UIDs) {
+		return hi
+	}
+	if past := (*next - block.Lo) % lanes; past != 0 || hi-*next < lanes {
+		return *next + min(lanes-past, hi-*next)
+	}
+	for b.uids = space.At(*next).UIDs; hi-*next >= lanes; *next += lanes {
+		if ctx.Err() != nil || b.vector.crowded() {
+			return *next
+		}
+		if !b.vouch(*next) {
+			b.doubted++
+			return *next + lanes
+		}
+		b.vouched, b.doubted = b.vouched+1, b.doubted-min(b.doubted, 1)
+		nextBundle(b.uids, b.width)
+	}
+	return hi
+}
+
+// nextBundle steps to the next order of all but the last few UIDs, which ascend before and after.
+func nextBundle(uids []model.UID, width int) {
+	slices.Reverse(uids[len(uids)-width:])
+	pivot := len(uids) - 2
+	for pivot >= 0 && uids[pivot] > uids[pivot+1] {
+		pivot--
+	}
+	slices.Reverse(uids[pivot+1:])
+	if pivot >= 0 {
+		larger, _ := slices.BinarySearch(uids[pivot+1:], uids[pivot])
+		uids[pivot], uids[pivot+1+larger] = uids[pivot+1+larger], uids[pivot]
+	}
+}
+
+// head is the number of positions that have the same UID in every lane.
+func (b *bundled) head() int { return len(b.uids) - b.width }
+
+// vouch adds the current bundle to the ledger, or returns false.
+func (b *bundled) vouch(index uint64) bool {
+	root, h := b.block.Root(b.uids), &b.run
+	if root >= b.head() {
+		return false
+	}
+	allowed := b.place(model.Instance{Network: b.block.Network, UIDs: b.uids, Root: root})
+	h.flags[0] = b.begin(h.row(0))
+	if h.run(b.vector, min(allowed.rounds, math.MaxUint16/(2*h.n))); h.stop != ended {
+		return false
+	}
+	exercised, holds := b.judgeConditions()
+	if !holds {
+		return false
+	}
+	b.countRounds()
+	b.countMessages(b.messages, 0, h.length)
+	messages, rounds := summarise(b.messages, index), summarise(b.rounds, index)
+	for i := range allowed.costs {
+		if !b.affords(&allowed.costs[i], &messages, &rounds) {
+			return false
+		}
+	}
+	l := &b.ledger
+	l.messages.merge(&messages)
+	l.rounds.merge(&rounds)
+	l.exercised, l.mostSteps = l.exercised|exercised, max(l.mostSteps, h.length+1)
+	if l.kinds != 1<<len(b.automaton.kinds)-1 {
+		for _, c := range h.cells[:h.length*(h.n+1)] {
+			l.kinds |= b.vector.facts[c.local()].kinds
+		}
+	}
+	return true
+}
+
+// begin fills a row with the bundle's start, and returns the union of its flags.
+func (b *bundled) begin(row []cell) (flags cell) {
+	head, v := b.head(), b.vector
+	b.circuit.begin(&b.placement.Instance, row[:head])
+	for position, c := range row[:head] {
+		if c.local() >= len(b.alike) {
+			b.alike = append(b.alike, make([]cell, len(b.automaton.locals)-len(b.alike))...)
+		}
+		if b.alike[c.local()] == 0 {
+			for lane := range v.next {
+				v.next[lane] = uint16(c)
+			}
+			b.alike[c.local()] = v.intern()
+		}
+		row[position] = b.alike[c.local()]
+	}
+	copy(row[head:], b.tail())
+	for _, c := range row {
+		flags |= c
+	}
+	return flags
+}
+
+// tail returns the first cells of the positions that vary.
+func (b *bundled) tail() []cell {
+	head, v := b.head(), b.vector
+	var key uint64
+	rank := 0
+	for _, uid := range b.uids[head:] {
+		for b.block.UIDs[rank] != uid {
+			rank++
+		}
+		key |= 1 << rank
+	}
+	if end := b.tails.get(key); end != 0 {
+		return b.tailCells[int(end)-b.width : end]
+	}
+	cells, starts := make([]cell, b.width), make([]cell, b.width)
+	instance := b.placement.Instance
+	for i := range cells {
+		for rank := range starts {
+			instance.UIDs = slices.Clone(b.uids)
+			instance.UIDs[head+i], instance.UIDs[head+rank] = b.uids[head+rank], b.uids[head+i]
+			starts[rank] = b.circuit.start(&instance, head+i)
+		}
+		for lane, order := range b.orders {
+			v.next[lane] = uint16(starts[order[i]])
+		}
+		cells[i] = v.intern()
+	}
+	b.tailCells = append(b.tailCells, cells...)
+	b.tails.put(key, uint64(len(b.tailCells)))
+	return cells
+}

@@ -44,7 +44,7 @@ type Execution struct {
 	// Ended says that the run came to its end. Otherwise Reason says why not, unless it violated a property.
 	Ended  bool   `json:"ended"`
 	Reason string `json:"reason,omitempty"`
-	// Rounds counts rounds, or the steps of an algorithm that has none.
+	// Rounds counts rounds, or the deliveries, timeouts, moves or firings of an algorithm that has none.
 	Rounds   uint64 `json:"rounds"`
 	Messages uint64 `json:"messages"`
 	// Leaders are the UIDs of the leaders that have not crashed, in the last state.
@@ -132,10 +132,12 @@ func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, se
 	if err != nil {
 		return &job.Fault{Err: err, System: sys, Run: run}
 	}
-	e.Rounds, e.Messages = uint64(run.Len()), 0
 	faults := 0
 	for _, step := range run.Steps {
 		e.Messages, faults = e.Messages+uint64(len(step.Sent)), faults+step.Action.Faults()
+		if _, forced := step.Action.Task(); forced || step.Action.Verb == kernel.Round {
+			e.Rounds++
+		}
 	}
 	if violation != nil {
 		e.refute(j.Plan.Claims[claim].Name, violation)

@@ -31,7 +31,12 @@ type walker struct {
 // it says what stopped it. With an error it returns the run so far.
 func Random(ctx context.Context, sys *kernel.System, random *rand.Rand, maxSteps int) (kernel.Run, string, error) {
 	w := &walker{sys: sys, random: random}
-	stopped, err := w.take(nil, []kernel.Action{{Verb: kernel.Start}})
+	starts := []kernel.Action{{Verb: kernel.Start}}
+	if field := sys.Field(); field != nil {
+		starts = field.Starts()
+		w.shuffle(starts)
+	}
+	stopped, err := w.take(nil, starts)
 	for stopped == "" && err == nil && !w.run.Lasso {
 		var actions []kernel.Action
 		if actions, err = w.candidates(); err != nil || len(actions) == 0 {

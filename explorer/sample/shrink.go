@@ -160,7 +160,7 @@ func (k *shrinker) dropNodes() {
 			break
 		}
 	}
-	chunks(k.best.size, drop)
+	chunks(func() int { return k.best.size() }, drop)
 }
 
 // chunks offers ever shorter stretches of a list for removal. After a success it offers the same place again.

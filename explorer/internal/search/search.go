@@ -4,7 +4,6 @@ package search
 
 import (
 	"context"
-	"errors"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/tables"
@@ -29,7 +28,13 @@ func Run(ctx context.Context, request job.Search) (job.Outcome, error) {
 // RunWith is Run on the caller's tables, which must be fresh if the request has snapshots. If reduce is not nil, it
 // gives each worker its Reducer. A finding is always a run of the unreduced system.
 func RunWith(
-	_ context.Context, _ job.Search, _ *tables.Tables, _ func(*tables.Cursor) Reducer,
+	ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Cursor) Reducer,
 ) (job.Outcome, error) {
-	return job.Outcome{}, errors.ErrUnsupported
+	e := newEngine(ctx, request, t, reduce)
+	defer t.Journal(false)
+	defer e.free()
+	if err := e.begin(); err != nil {
+		return job.Outcome{}, err
+	}
+	return e.conclude(e.explore())
 }

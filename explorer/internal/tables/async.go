@@ -61,10 +61,7 @@ func (r *asyncRules) Groups() (groups []Group) {
 	add := func(p part, g Group) { r.parts, groups = append(r.parts, p), append(groups, g) }
 	for link, l := range r.links {
 		slot := t.ChannelSlot(link)
-		add(part{(*asyncRules).onLink, link}, Group{
-			Slots: r.slots(network.Out(l.To), l.To, slot),
-			Gate:  []int{slot}, Open: func(_ *Cursor, from Vector) bool { return from[slot] != 0 },
-		})
+		add(part{(*asyncRules).onLink, link}, Group{Slots: r.slots(network.Out(l.To), l.To, slot), Gate: []int{slot}})
 	}
 	for position := range t.nodes {
 		if r.program.Timer != nil || budget.Restart > 0 {

@@ -69,8 +69,12 @@ func (t *Tables) Recheck() error {
 }
 
 // Journal puts the operations that intern values in one order, so that repeating them in that order gives every value
-// the same number. From now on each operation on a cursor must be followed by its Commit.
-func (t *Tables) Journal() { t.journal = new(sync.Mutex) }
+// the same number. While it is on, each operation on a cursor must be followed by its Commit.
+func (t *Tables) Journal(on bool) {
+	if t.journal = nil; on {
+		t.journal = new(sync.Mutex)
+	}
+}
 
 // Effect is the most that an operation did to the tables.
 type Effect uint8

@@ -10,16 +10,6 @@ import (
 // plainRules ask the kernel for every step, and so serve any program.
 type plainRules struct{ t *Tables }
 
-// Memoised reports whether every call of the algorithm passes through Call, so that the journal holds them all.
-func (t *Tables) Memoised() bool {
-	switch t.rules.(type) {
-	case *asyncRules, *machineRules:
-		return true
-	default:
-		return false
-	}
-}
-
 func (r plainRules) Groups() []Group { return []Group{{Slots: r.t.AllSlots()}} }
 
 func (plainRules) Starts(c *Cursor, yield func() bool) { c.KernelStarts(yield) }

@@ -26,7 +26,8 @@ type Group struct {
 	// Slots lists all that the group reads or writes. It includes the environment.
 	Slots []int
 	// Gate, if set, lists a few of the slots that are often enough to tell that the group has no step and does not keep
-	// a run from ending. Open then says, from those slots alone, whether it might.
+	// a run from ending. Open then says, from those slots alone, whether it might. A nil Open stands for "one of
+	// them is not 0".
 	Gate []int
 	Open func(c *Cursor, from Vector) bool
 	// Quiet says that the group has no step while any channel holds a message.
@@ -64,7 +65,7 @@ type Tables struct {
 	conditions map[*judge.Condition]*Condition
 }
 
-// New returns empty tables. A program that is neither asynchronous nor a machine gets rules that memoise nothing.
+// New returns empty tables. A synchronous program gets rules that memoise nothing.
 func New(j *job.Job, sys *kernel.System) *Tables {
 	return NewWith(j, sys, func(t *Tables) Rules {
 		switch program := sys.Program().(type) {
@@ -72,6 +73,8 @@ func New(j *job.Job, sys *kernel.System) *Tables {
 			return newAsyncRules(t, program)
 		case *kernel.Machine:
 			return &machineRules{t: t, program: program}
+		case *kernel.Field:
+			return newFieldRules(t, program)
 		default:
 			return plainRules{t}
 		}

@@ -1,0 +1,161 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// operation is a question that the tables answer about one state, when no cache can.
+type operation int
+
+const (
+	opJudge operation = iota
+	opJudgeEnd
+	opReduce
+	opGate
+	opSteps
+	operations
+)
+
+// of makes opGate or opSteps refer to a group.
+func (op operation) of(group int) operation { return op + operation(group)*operations }
+
+// suspect is a state that violates a claim, has a step that does, or in which the user's code fails.
+type suspect struct {
+	rank  rank
+	claim int
+	err   error
+	state tables.Vector
+	// depth is the state's level, and inStep says that the violation is in a step from it.
+	depth  int
+	inStep bool
+}
+
+// rank orders what one level can show. An error in a step lies a step further than a violation.
+type rank int
+
+const (
+	failedJudging rank = iota
+	violated
+	failedStepping
+)
+
+// worse returns the suspect to report, of two that may be nil.
+func worse(t *tables.Tables, a, b *suspect) *suspect {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.claim, b.claim))
+	if order < 0 || order == 0 && t.Compare(a.state, b.state) <= 0 {
+		return a
+	}
+	return b
+}
+
+func (w *worker) suspect(state []uint64, s suspect) {
+	if w.e.retracing {
+		return
+	}
+	s.state, s.depth = make(tables.Vector, len(w.vector)), w.e.depth
+	w.unpack(state, w.e.everySlot, s.state)
+	if s.inStep {
+		w.later = worse(w.e.tables, w.later, &s)
+		return
+	}
+	w.now = worse(w.e.tables, w.now, &s)
+	w.e.dry.Store(true)
+}
+
+// compute answers an operation. For steps it leaves their deltas in w.deltas. An answer is not reusable if it makes the
+// state a suspect, since every such state must be compared.
+func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable bool) {
+	w.deltas, w.reduction.answers, w.result = w.deltas[:0], w.reduction.answers[:0], 0
+	switch group := int(op / operations); op % operations {
+	case opJudge:
+		reusable = w.judge(state, w.cursor.Judge)
+	case opJudgeEnd:
+		reusable = w.judge(state, w.cursor.JudgeEnd)
+	case opGate:
+		summary, reusable = w.gate(state, &w.e.tables.Groups()[group])
+	case opSteps:
+		slots := w.e.tables.Groups()[group].Slots
+		w.unpack(state, slots, w.vector)
+		steps, busy, err := w.cursor.Expand(group, w.vector)
+		reusable = w.inspect(state, steps, err)
+		summary = w.pack(slots, steps, busy || err != nil)
+	default:
+		summary, reusable = w.reduce(state)
+	}
+	if w.cursor.Effect() != tables.Read {
+		w.note(op, state, summary, reusable)
+	}
+	return summary, reusable
+}
+
+func (w *worker) judge(state []uint64, judge func(tables.Vector) (int, error)) (innocent bool) {
+	w.unpack(state, w.e.everySlot[:w.e.tables.ChannelSlot(0)], w.vector)
+	claim, err := judge(w.vector)
+	if err != nil {
+		w.suspect(state, suspect{rank: failedJudging, err: err})
+	} else if claim != tables.None {
+		w.suspect(state, suspect{rank: violated, claim: claim})
+	}
+	return err == nil && claim == tables.None
+}
+
+// gate lets a state pass on an error, which the group's steps then meet again.
+func (w *worker) gate(state []uint64, group *tables.Group) (passes uint64, reusable bool) {
+	w.unpack(state, group.Gate, w.vector)
+	open := true
+	err := kernel.Guard(func() { open = group.Open(w.cursor, w.vector) })
+	if err != nil {
+		w.suspect(state, suspect{rank: failedStepping, err: err})
+	}
+	if open {
+		passes = 1
+	}
+	return passes, err == nil
+}
+
+// inspect looks for trouble in a state's steps.
+func (w *worker) inspect(state []uint64, steps []tables.Step, err error) (innocent bool) {
+	claim := tables.None
+	for i := range steps {
+		claim = tables.Earlier(claim, steps[i].Breaks)
+	}
+	if err != nil {
+		w.suspect(state, suspect{rank: failedStepping, err: err})
+	} else if claim != tables.None {
+		w.suspect(state, suspect{rank: violated, claim: claim, inStep: true})
+	}
+	return err == nil && claim == tables.None
+}
+
+// pack turns steps from w.vector into deltas, without the self-loops, and returns their summary.
+func (w *worker) pack(slots []int, steps []tables.Step, busy bool) (summary uint64) {
+	if busy {
+		summary = summaryBusy
+	}
+	digesting := w.replaying || w.cursor.Effect() != tables.Read
+	for i := range steps {
+		if steps[i].Pruned {
+			continue
+		}
+		summary += 1 << 32
+		for j := 0; j < len(slots) && digesting; j++ {
+			w.result = absorb(w.result, uint64(steps[i].To[slots[j]]))
+		}
+		deltas, fits := w.appendDelta(w.deltas, w.width, slots, w.vector, steps[i].To)
+		if fits && slices.Max(deltas[len(w.deltas):]) != 0 {
+			w.deltas = deltas
+		}
+		// The level starts again with wider states and empty caches. A run that is being rebuilt has no such state.
+		if !fits && !w.e.walkingBack {
+			w.e.stop(tooNarrow)
+		}
+	}
+	return summary
+}

@@ -1,0 +1,275 @@
+package search
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/explorer/internal/visited"
+)
+
+// engine runs the levels of one search.
+//
+// A level can be given up at any moment and started again: its states stay queued until it is done, and every state
+// that has entered the visited set meanwhile is in next.
+type engine struct {
+	ctx       context.Context
+	request   job.Search
+	tables    *tables.Tables
+	reduce    func(*tables.Cursor) Reducer
+	everySlot []int
+	workers   []*worker
+	// cacheBytes bounds each worker's caches.
+	cacheBytes int
+
+	layout layout
+	// width is the number of words in a state.
+	width   int
+	ledger  ledger
+	pool    pool
+	visited *visited.Set
+	progress
+	// waiting holds, under partial order, the successors of this level before they enter the visited set.
+	current, next, waiting pile
+	history                history
+	journal                journal
+
+	halt atomic.Uint32
+	// dry says that this level is the last: its states are judged, and their successors dropped.
+	dry atomic.Bool
+	// now is the worst suspect of this level, and later that of the steps to the next.
+	now, later *suspect
+	// retracing says that the search is being repeated, for the levels before a suspect.
+	retracing, walkingBack bool
+}
+
+// progress is where a search stands.
+type progress struct {
+	// depth is the level of current, or -1 while the starts are listed.
+	depth int
+	// transitions counts those from the earlier levels, and pending those from this one, once it is expanded.
+	transitions, pending uint64
+	expanded             bool
+	// restored is the coverage of the work before a snapshot.
+	restored job.Tally
+}
+
+// reason says why the levels came to an end.
+type reason uint32
+
+// The first few halt the workers. A later one overrides an earlier.
+const (
+	running reason = iota
+	tooNarrow
+	cancelled
+	outOfMemory
+	complete
+	suspected
+	tooManyStates
+	deepEnough
+)
+
+const (
+	workerCacheBytes = 4 << 20
+	// workerBytes is about the most that a worker's buffers and memos hold.
+	workerBytes       = 1 << 20
+	firstHistoryBytes = 1 << 20
+)
+
+func newEngine(ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Cursor) Reducer) *engine {
+	request.Workers = max(1, request.Workers)
+	e := &engine{
+		ctx: ctx, request: request, tables: t, reduce: reduce, everySlot: t.AllSlots(), cacheBytes: workerCacheBytes,
+		width: 1, progress: progress{depth: -1}, history: history{budget: firstHistoryBytes},
+	}
+	e.layout.sizes = make([]int, t.Width())
+	e.ledger.tables, e.pool.ledger = t, &e.ledger
+	if memory := request.Memory; memory > 0 {
+		// The caches, with the garbage of their growth, and the buffers are set aside at once.
+		const share = 32
+		workers := uint64(request.Workers)
+		e.cacheBytes = int(min(workerCacheBytes, memory/share/workers))
+		e.history.budget = min(firstHistoryBytes, memory/share)
+		e.ledger.limit = memory - workers*uint64(3*e.cacheBytes) - min(workers*workerBytes, memory/8)
+	}
+	e.visited = visited.New(request.Workers, &e.ledger)
+	t.Journal(request.Snapshots != nil)
+	e.workers = []*worker{newWorker(e)}
+	return e
+}
+
+func (e *engine) free() {
+	e.visited.Free()
+	e.pool.free()
+}
+
+func (e *engine) stop(why reason) {
+	for old := e.halt.Load(); old < uint32(why) && !e.halt.CompareAndSwap(old, uint32(why)); {
+		old = e.halt.Load()
+	}
+}
+
+func (e *engine) halted() bool { return e.halt.Load() != uint32(running) }
+
+// interrupted looks at the context and the memory, and reports whether the workers should halt.
+func (e *engine) interrupted() bool {
+	switch {
+	case e.walkingBack:
+	case e.ledger.exceeded():
+		e.stop(outOfMemory)
+	case e.ctx.Err() != nil:
+		e.stop(cancelled)
+	}
+	return e.halted()
+}
+
+func (e *engine) tooManyStates() bool {
+	return e.request.MaxStates > 0 && e.visited.Len() > e.request.MaxStates
+}
+
+// share gives the chunks of a pile to the workers, and collects their successors.
+func (e *engine) share(from, into *pile, work func(*worker, chunk)) {
+	count := max(1, min(e.request.Workers, len(from.chunks)))
+	for len(e.workers) < count {
+		e.workers = append(e.workers, newWorker(e))
+	}
+	var taken atomic.Int64
+	run := func(w *worker) {
+		w.prepare()
+		for i := taken.Add(1); i <= int64(len(from.chunks)) && !e.interrupted(); i = taken.Add(1) {
+			work(w, from.chunks[i-1])
+		}
+	}
+	var others sync.WaitGroup
+	for _, w := range e.workers[1:count] {
+		others.Go(func() { run(w) })
+	}
+	run(e.workers[0])
+	others.Wait()
+	for _, w := range e.workers[:count] {
+		into.take(&w.next)
+	}
+}
+
+// widen reports whether the last attempt halted for want of bits, and if so prepares another.
+func (e *engine) widen() bool {
+	e.width = wordsFor(len(e.layout.owners))
+	return e.halt.CompareAndSwap(uint32(tooNarrow), uint32(running))
+}
+
+// listStarts fills the first level.
+func (e *engine) listStarts() error {
+	w := e.workers[0]
+	for again := true; again; again = e.widen() {
+		w.prepare()
+		err := w.starts(func(start tables.Vector) bool {
+			out, fits := w.appendDelta(w.out, w.width, e.everySlot, w.zero, start)
+			if !fits {
+				e.stop(tooNarrow)
+			} else if w.out = out; len(out) >= flushWords {
+				w.admit(w.out)
+				w.out = w.out[:0]
+			}
+			return !e.interrupted() && !e.tooManyStates()
+		})
+		w.admit(w.out)
+		w.out = w.out[:0]
+		if e.next.take(&w.next); err != nil {
+			return &job.Fault{Err: err, System: e.request.System}
+		}
+	}
+	e.expanded = true
+	return nil
+}
+
+// starts visits the representatives of the starts that are within the bounds.
+func (w *worker) starts(visit func(tables.Vector) bool) error {
+	defer w.cursor.Commit()
+	w.e.journal.starts = 0
+	return w.cursor.Starts(func(step tables.Step) bool {
+		if step.Pruned {
+			return true
+		}
+		if w.reducer.Canonical != nil {
+			w.reducer.Canonical(step.To)
+		}
+		for _, number := range step.To {
+			w.e.journal.starts = absorb(w.e.journal.starts, uint64(number))
+		}
+		return visit(step.To)
+	})
+}
+
+// explore runs levels until there is a reason not to.
+func (e *engine) explore() reason {
+	for {
+		if !e.expanded {
+			e.expandLevel()
+		}
+		switch {
+		case e.halted():
+			return reason(e.halt.Load())
+		case e.now != nil:
+			return suspected
+		case e.depth == e.request.MaxSteps && e.depth >= 0 && e.pending > 0:
+			return deepEnough
+		}
+		if e.admitWaiting(); e.tooManyStates() {
+			return tooManyStates
+		} else if e.halted() {
+			return reason(e.halt.Load())
+		}
+		if e.advance(); e.current.count == 0 && e.now == nil {
+			return complete
+		}
+		if e.retracing && e.depth == e.history.until {
+			return deepEnough
+		}
+		if snapshots := e.request.Snapshots; snapshots != nil && e.now == nil && snapshots.Due() {
+			e.save()
+		}
+	}
+}
+
+func (e *engine) expandLevel() {
+	into, carried := &e.next, e.now
+	if e.workers[0].reducer.Ample != nil {
+		into = &e.waiting
+	}
+	for again := true; again; again = e.widen() {
+		e.pool.recycle(&e.waiting)
+		e.dry.Store(carried != nil || e.depth == e.request.MaxSteps)
+		e.share(&e.current, into, (*worker).visit)
+		e.pending, e.now, e.later = 0, carried, nil
+		for _, w := range e.workers {
+			e.pending += w.transitions
+			e.now, e.later = worse(e.tables, e.now, w.now), worse(e.tables, e.later, w.later)
+			w.transitions, w.now, w.later = 0, nil, nil
+		}
+	}
+	e.expanded = !e.halted()
+}
+
+func (e *engine) admitWaiting() {
+	if e.waiting.count > 0 {
+		e.share(&e.waiting, &e.next, func(w *worker, c chunk) {
+			if !e.tooManyStates() {
+				w.deltas = append(w.deltas[:0], w.read(c)...)
+				w.admit(w.deltas)
+			}
+		})
+	}
+}
+
+// advance makes the next level the current one.
+func (e *engine) advance() {
+	if e.depth >= 0 {
+		e.history.keep(&e.pool, &e.current)
+	}
+	e.pool.recycle(&e.waiting)
+	e.current.take(&e.next)
+	e.depth, e.transitions, e.pending, e.expanded = e.depth+1, e.transitions+e.pending, 0, false
+	e.now, e.later = e.later, nil
+}

@@ -1,0 +1,113 @@
+package search
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/tables"
+)
+
+// journal lets a snapshot rebuild the tables, although no value is ever decoded. It lists the operations that called
+// the user's code or interned a value. Repeating the latter in order gives every value its number again, and repeating
+// them all shows whether any memoised call now has another result.
+type journal struct {
+	// interning is guarded by the tables' own journal lock. Each worker keeps the other operations.
+	interning notes
+	// starts is a digest of the starts.
+	starts uint64
+	// err is the first failure to save.
+	err error
+}
+
+// notes is a list of operations, with the sum of the digests of their results.
+type notes struct {
+	Pages  [][]byte
+	Digest uint64
+}
+
+const pageBytes = 32 << 10
+
+func absorb(digest, word uint64) uint64 {
+	return bits.RotateLeft64((digest^word)*multiplier, 29)*multiplier + 1
+}
+
+// note ends an operation that changed the tables.
+func (w *worker) note(op operation, state []uint64, summary uint64, reusable bool) {
+	defer w.cursor.Commit()
+	if w.e.request.Snapshots == nil || w.replaying {
+		return
+	}
+	n := &w.notes
+	if w.cursor.Effect() == tables.Interned {
+		n = &w.e.journal.interning
+	}
+	if len(n.Pages) == 0 || len(n.Pages[len(n.Pages)-1]) >= pageBytes {
+		const slack = 256
+		n.Pages = append(n.Pages, make([]byte, 0, min(len(n.Pages), 1)*pageBytes+slack))
+		w.e.ledger.held.Add(pageBytes)
+	}
+	page := binary.AppendUvarint(n.Pages[len(n.Pages)-1], uint64(op))
+	page = binary.AppendUvarint(page, uint64(len(state)))
+	for _, word := range state {
+		page = binary.AppendUvarint(page, word)
+	}
+	if op == opReduce {
+		page = append(binary.AppendUvarint(page, uint64(len(w.reduction.answers))), w.reduction.answers...)
+	}
+	n.Pages[len(n.Pages)-1] = page
+	n.Digest += w.digest(op, state, summary, reusable)
+}
+
+// digest identifies the latest operation and its result, whatever the width of the states.
+func (w *worker) digest(op operation, state []uint64, summary uint64, reusable bool) uint64 {
+	digest := absorb(absorb(uint64(op), state[0]), summary)
+	if reusable {
+		digest++
+	}
+	return absorb(digest, w.result)
+}
+
+// replay repeats the operations on a page, and returns the sum of their digests.
+func (w *worker) replay(page []byte) (digest uint64, err error) {
+	w.replaying = true
+	defer func() { w.replaying, w.reduction.script, w.now, w.later = false, nil, nil, nil }()
+	state, intact := make([]uint64, w.width), true
+	next := func() uint64 {
+		number, size := binary.Uvarint(page)
+		page, intact = page[max(size, 0):], intact && size > 0
+		return number
+	}
+	for len(page) > 0 {
+		op, width := next(), next()
+		clear(state)
+		for i := range min(width, uint64(w.width)) {
+			state[i] = next()
+		}
+		var answers uint64
+		if op == uint64(opReduce) {
+			answers = next()
+		}
+		if !intact || width > uint64(w.width) || answers > uint64(len(page)) {
+			return 0, errDamaged
+		}
+		w.reduction.script, page = page[:answers], page[answers:]
+		if op/uint64(operations) >= uint64(len(w.e.tables.Groups())) || !w.knows(state) {
+			return 0, job.ErrChanged
+		}
+		summary, reusable := w.compute(operation(op), state)
+		digest += w.digest(operation(op), state, summary, reusable)
+	}
+	return digest, nil
+}
+
+// knows reports whether all the values of a state have been interned.
+func (w *worker) knows(state []uint64) bool {
+	w.unpack(state, w.e.everySlot, w.vector)
+	for slot, number := range w.vector {
+		if int(number) >= w.e.tables.Count(slot) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,80 @@
+package search_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/oracle"
+	"github.com/recount-checker/recount/explorer/internal/search"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+func long() bool { return os.Getenv("RECOUNT_LONG") != "" }
+
+// smallCases runs a test on random cases, with the outcome of the naive search.
+func smallCases(t *testing.T, seeds uint64, test func(t *testing.T, request job.Search, want job.Outcome)) {
+	if long() {
+		seeds *= 5
+	}
+	for _, family := range oracle.Searched {
+		for seed := range seeds {
+			t.Run(fmt.Sprint(family, "-", seed), func(t *testing.T) {
+				request, err := family.Case(seed, oracle.Safety...).Search()
+				require.NoError(t, err)
+				limited := request
+				limited.MaxStates = 600
+				want, err := oracle.Search(t.Context(), limited)
+				require.NoError(t, err)
+				if want.Stopped == "" {
+					test(t, request, want)
+				}
+			})
+		}
+	}
+}
+
+// requireReproduces replays a finding in the kernel.
+func requireReproduces(t *testing.T, request job.Search, found *job.Finding) {
+	t.Helper()
+	var state *kernel.State
+	for _, step := range found.Run.Steps {
+		taken, err := request.System.Apply(state, step.Action, kernel.Scripted(step.Coins))
+		require.NoError(t, err)
+		require.True(t, taken.State.Equal(step.State))
+		state = taken.State
+	}
+	claim, violation, _, err := judge.First(request.Plan.Claims, request.System, found.Run)
+	require.NoError(t, err)
+	require.NotNil(t, violation)
+	require.Equal(t, found.Claim, claim)
+	require.Equal(t, found.Run.Len(), violation.Step)
+}
+
+func requireAgrees(t *testing.T, request job.Search, want, got job.Outcome) {
+	t.Helper()
+	require.Empty(t, got.Stopped)
+	if want.Finding == nil {
+		require.Nil(t, got.Finding)
+		require.Equal(t, want.Tally, got.Tally)
+		return
+	}
+	require.NotNil(t, got.Finding)
+	require.Equal(t, want.Finding.Claim, got.Finding.Claim)
+	require.Equal(t, want.Finding.Run.Len(), got.Finding.Run.Len())
+	require.Equal(t, want.States, got.States)
+	require.Equal(t, want.Transitions, got.Transitions)
+	requireReproduces(t, request, got.Finding)
+}
+
+func TestAgreesWithTheNaiveSearch(t *testing.T) {
+	smallCases(t, 40, func(t *testing.T, request job.Search, want job.Outcome) {
+		got, err := search.Run(t.Context(), request)
+		require.NoError(t, err)
+		requireAgrees(t, request, want, got)
+	})
+}

@@ -1,0 +1,205 @@
+package search
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/explorer/internal/visited"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// history holds the latest levels, as many as its budget allows. No state has a link to its parent: a run is rebuilt
+// by looking for a parent in the level before, and the search is repeated for levels that are gone.
+type history struct {
+	levels        []pile
+	sizes         []uint64
+	bytes, budget uint64
+	// until is the level at which a repeated search stops.
+	until int
+}
+
+// keep takes the states of a pile.
+func (h *history) keep(p *pool, level *pile) {
+	size := p.shrink(level)
+	h.levels, h.sizes, h.bytes = append(h.levels, *level), append(h.sizes, size), h.bytes+size
+	*level = pile{}
+	for h.bytes > h.budget {
+		p.recycle(&h.levels[0])
+		h.bytes -= h.sizes[0]
+		h.levels, h.sizes = h.levels[1:], h.sizes[1:]
+	}
+}
+
+var (
+	errCancelled = errors.New("the search was cancelled")
+	errLostTrack = &kernel.ModelError{Cause: "a step that the search took could not be taken again, so the algorithm " +
+		"is impure: look for a clock, rand, a global variable or a range over a Go map"}
+)
+
+// runTo returns the run to a suspect: at each level, through the least state that leads on.
+func (e *engine) runTo(found *suspect) (kernel.Run, error) {
+	// A repeated search fitted before, and may keep levels in the memory that is left.
+	const generous = 256 << 20
+	used := e.ledger.used()
+	budget := max(generous, used)
+	if limit := e.ledger.limit; limit > 0 {
+		budget = limit - min(limit, used)
+	}
+	e.retracing, e.ledger.limit, e.request.Snapshots = true, 0, nil
+	e.request.MaxStates, e.request.MaxSteps, e.now, e.later = 0, -1, nil, nil
+	e.halt.Store(uint32(running))
+
+	path := make([]tables.Vector, found.depth+1)
+	path[found.depth] = found.state
+	for depth := found.depth - 1; depth >= 0; depth-- {
+		level := e.level(depth)
+		if level == nil {
+			if err := e.searchAgain(depth, budget); err != nil {
+				return kernel.Run{}, err
+			}
+			level = &e.current
+		}
+		if path[depth] = e.leastParent(level, path[depth+1]); path[depth] == nil {
+			return kernel.Run{}, errLostTrack
+		}
+	}
+	return e.workers[0].follow(path, found)
+}
+
+// level returns the states at a depth, or nil if they are gone.
+func (e *engine) level(depth int) *pile {
+	if back := e.depth - depth; back <= len(e.history.levels) {
+		return &e.history.levels[len(e.history.levels)-back]
+	}
+	return nil
+}
+
+// searchAgain repeats the search until the current level is the one at a depth.
+func (e *engine) searchAgain(depth int, budget uint64) error {
+	e.free()
+	e.visited = visited.New(e.request.Workers, &e.ledger)
+	e.current, e.next, e.waiting = pile{}, pile{}, pile{}
+	e.progress, e.history = progress{depth: -1}, history{budget: budget, until: depth}
+	if err := e.listStarts(); err != nil {
+		return err
+	}
+	switch e.explore() {
+	case deepEnough:
+		return nil
+	case cancelled:
+		return errCancelled
+	case outOfMemory:
+		return visited.ErrFull
+	default:
+		return errLostTrack
+	}
+}
+
+// leastParent returns the least state of a level that has a step to the child, or nil.
+func (e *engine) leastParent(level *pile, child tables.Vector) (least tables.Vector) {
+	first := e.workers[0]
+	first.prepare()
+	target, _ := first.appendDelta(nil, e.width, e.everySlot, first.zero, child)
+	parents := make(chan tables.Vector, 1)
+	parents <- nil
+	e.walkingBack = true
+	e.share(level, &pile{}, func(w *worker, c chunk) {
+		w.findParents(w.read(c), target, func(state []uint64) {
+			parent := make(tables.Vector, len(child))
+			w.unpack(state, e.everySlot, parent)
+			if best := <-parents; best != nil && e.tables.Compare(best, parent) < 0 {
+				parent = best
+			}
+			parents <- parent
+		})
+	})
+	e.walkingBack = false
+	return <-parents
+}
+
+// findParents halves the states until it has those that lead to the target.
+func (w *worker) findParents(states, target []uint64, found func(state []uint64)) {
+	leads := false
+	w.deliver = func() {
+		for at := 0; at < len(w.out) && !leads; at += w.width {
+			leads = w.out[at] == target[0] && slices.Equal(w.out[at:at+w.width], target)
+		}
+	}
+	w.load(states)
+	w.expand()
+	w.deliver = w.enqueue
+	switch half := len(states) / w.width / 2 * w.width; {
+	case !leads:
+	case half == 0:
+		found(states)
+	default:
+		w.findParents(states[:half], target, found)
+		w.findParents(states[half:], target, found)
+	}
+}
+
+// follow takes, in the kernel, a run through the classes of the states on a path. It goes forwards on the states
+// themselves, not their representatives, so no renaming has to be undone.
+func (w *worker) follow(path []tables.Vector, found *suspect) (run kernel.Run, err error) {
+	defer w.cursor.Commit()
+	var at tables.Vector
+	take := func(wanted func(tables.Step) bool) error {
+		step, err := w.firstStep(at, wanted)
+		if err != nil {
+			return err
+		}
+		var from *kernel.State
+		if at != nil {
+			from = run.Last()
+		}
+		taken, err := w.e.request.System.Apply(from, *step.Action, kernel.Scripted(step.Coins))
+		if err != nil || !taken.State.Equal(w.e.tables.State(step.To)) {
+			return errLostTrack
+		}
+		at, run.Steps = step.To, append(run.Steps, taken)
+		return nil
+	}
+	for _, class := range path {
+		if err := take(func(step tables.Step) bool {
+			if copy(w.vector, step.To); w.reducer.Canonical != nil {
+				w.reducer.Canonical(w.vector)
+			}
+			return slices.Equal(w.vector, class)
+		}); err != nil {
+			return run, err
+		}
+	}
+	if found.inStep {
+		err = take(func(step tables.Step) bool { return step.Breaks == found.claim })
+	}
+	return run, err
+}
+
+// firstStep returns the first step from a state, or the first start, that is within the bounds and wanted.
+func (w *worker) firstStep(from tables.Vector, wanted func(tables.Step) bool) (first tables.Step, err error) {
+	keepLooking := func(step tables.Step) bool {
+		if step.Pruned || !wanted(step) {
+			return true
+		}
+		first = step
+		first.To = slices.Clone(step.To)
+		return false
+	}
+	if from == nil {
+		err = w.cursor.Starts(keepLooking)
+	} else {
+		var steps []tables.Step
+		if steps, _, err = w.cursor.Successors(from); err == nil {
+			err = kernel.Guard(func() {
+				for i := 0; i < len(steps) && keepLooking(steps[i]); i++ {
+					continue
+				}
+			})
+		}
+	}
+	if err == nil && first.To == nil {
+		err = errLostTrack
+	}
+	return first, err
+}

@@ -1,0 +1,258 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/explorer/internal/visited"
+)
+
+// worker judges and expands chunks of a level. It takes one group at a time through the whole chunk.
+type worker struct {
+	e       *engine
+	cursor  *tables.Cursor
+	reducer Reducer
+	packer
+	loops
+	expansion
+	// width is the number of words in a state, and masked the number of bits that the masks know of.
+	width, masked int
+	groups        []groupCaches
+	judged        cache
+	channels      []uint64
+	cacheBytes    int
+
+	// deliver takes x.out whenever it is full.
+	deliver func()
+	batch   visited.Batch
+	next    pile
+	// now is the worst that this level's states show, and later the worst of the steps from them.
+	now, later *suspect
+	notes      notes
+	// result is a digest of the vectors that the latest operation gave.
+	result    uint64
+	replaying bool
+
+	vector, zero    tables.Vector
+	chosen          []uint16
+	deltas, widened []uint64
+	reduction       reduction
+}
+
+// groupCaches hold the test of a group's gate, and its steps.
+type groupCaches struct{ gate, steps cache }
+
+// flushWords is the size at which successors go to the visited set.
+const flushWords = 8 * chunkWords
+
+// everyState chooses all the states of a chunk.
+var everyState = func() (indices [chunkWords]uint16) {
+	for i := range indices {
+		indices[i] = uint16(i)
+	}
+	return indices
+}()
+
+func newWorker(e *engine) *worker {
+	slots := e.tables.Width()
+	w := &worker{
+		e: e, cursor: e.tables.Cursor(), packer: packer{shared: &e.layout, places: make([][]uint32, slots)},
+		vector: make(tables.Vector, slots), zero: make(tables.Vector, slots),
+	}
+	if e.reduce != nil {
+		w.reducer = e.reduce(w.cursor)
+		w.cursor.Commit()
+	}
+	w.deliver = w.enqueue
+	return w
+}
+
+func (w *worker) reduces() bool { return w.reducer.Ample != nil || w.reducer.Canonical != nil }
+
+// prepare brings the masks up to date. Once in a level is enough: its states have no bit that was added during it.
+func (w *worker) prepare() {
+	w.update(0, 0)
+	if w.width != w.e.width {
+		w.makeCaches()
+	} else if w.masked == w.bits {
+		return
+	}
+	w.masked = w.bits
+	w.mask(w.e.everySlot[w.e.tables.ChannelSlot(0):], w.channels)
+	w.mask(w.judged.slots, w.judged.mask)
+	for i := range w.groups {
+		g := &w.groups[i]
+		w.mask(g.gate.slots, g.gate.mask)
+		w.mask(g.steps.slots, g.steps.mask)
+	}
+}
+
+func (w *worker) makeCaches() {
+	w.width, w.loops, w.channels = w.e.width, loopsFor(w.e.width), make([]uint64, w.e.width)
+	create := func(slots []int, stride int) cache {
+		c := cache{slots: slots, mask: make([]uint64, w.width), stride: uint(stride)}
+		c.reset(firstEntries)
+		return c
+	}
+	w.judged, w.groups = create(w.e.tables.JudgedSlots(), w.width+1), nil
+	if !w.reduces() {
+		for _, group := range w.e.tables.Groups() {
+			w.groups = append(w.groups, groupCaches{create(group.Gate, w.width+1), create(group.Slots, stepStride(w.width))})
+		}
+	}
+	w.cacheBytes = w.e.cacheBytes / (len(w.groups) + 1)
+}
+
+// read returns a chunk's states at the current width.
+func (w *worker) read(c chunk) []uint64 {
+	if c.width == w.width {
+		return c.words
+	}
+	w.widened = w.widened[:0]
+	for state := range slices.Chunk(c.words, c.width) {
+		w.widened = append(append(w.widened, state...), make([]uint64, w.width-c.width)...)
+	}
+	return w.widened
+}
+
+func (w *worker) state(index int) []uint64 { return w.states[index*w.width:][:w.width] }
+
+// visit judges the states of a chunk, and delivers their successors.
+func (w *worker) visit(c chunk) {
+	states := w.read(c)
+	w.load(states)
+	w.test(&w.judged, opJudge)
+	w.expand()
+	for i, summary := range w.busy[:len(states)/w.width] {
+		if summary&summaryBusy == 0 {
+			w.compute(opJudgeEnd, w.state(i))
+		}
+	}
+}
+
+func (w *worker) load(states []uint64) {
+	count := len(states) / w.width
+	w.states, w.chosen = states, slices.Grow(w.chosen[:0], count)
+	clear(w.busy[:count])
+}
+
+// test returns the states that pass a cached test.
+func (w *worker) test(c *cache, op operation) []uint16 {
+	chosen := w.chosen[:0]
+	for next := 0; ; next++ {
+		if next, chosen = w.sift(c, w.states, next, chosen); next*w.width == len(w.states) {
+			return chosen
+		}
+		passes, reusable := w.compute(op, w.state(next))
+		if reusable {
+			c.store(w.state(next), passes, nil, w.cacheBytes)
+		}
+		if passes != 0 {
+			chosen = append(chosen, uint16(next))
+		}
+	}
+}
+
+// expand delivers the successors of the loaded states.
+func (w *worker) expand() {
+	count := len(w.states) / w.width
+	for i := 0; w.reduces() && i < count && !w.e.interrupted(); i++ {
+		summary, _ := w.compute(opReduce, w.state(i))
+		w.emit(i, summary, w.deltas)
+	}
+	for index, group := range w.e.tables.Groups()[:len(w.groups)] {
+		caches, chosen := &w.groups[index], everyState[:count]
+		switch {
+		case group.Quiet:
+			chosen = w.sieve(w.states, w.channels, 1, w.chosen)
+		case group.Open != nil:
+			chosen = w.test(&caches.gate, opGate.of(index))
+		case group.Gate != nil:
+			chosen = w.sieve(w.states, caches.gate.mask, 0, w.chosen)
+		}
+		w.expandGroup(index, &caches.steps, chosen)
+	}
+	// A state that was passed over must not be taken for an end.
+	if w.e.halted() {
+		for i := range count {
+			w.busy[i] = summaryBusy
+		}
+	}
+	w.flush()
+}
+
+func (w *worker) expandGroup(group int, c *cache, chosen []uint16) {
+	for len(chosen) > 0 {
+		if len(w.out) >= flushWords {
+			w.flush()
+		}
+		// One more, so that the address after the last successor is still inside the array.
+		w.out = slices.Grow(w.out, inlineDeltas*w.width*len(chosen)+1)
+		if chosen = chosen[w.apply(c, &w.expansion, chosen):]; len(chosen) == 0 {
+			return
+		}
+		state := w.state(int(chosen[0]))
+		summary, deltas := c.spilled(state)
+		if deltas == nil {
+			if w.e.interrupted() {
+				return
+			}
+			var reusable bool
+			summary, reusable = w.compute(opSteps.of(group), state)
+			if deltas = w.deltas; reusable {
+				c.store(state, summary, deltas, w.cacheBytes)
+			}
+		}
+		w.emit(int(chosen[0]), summary, deltas)
+		chosen = chosen[1:]
+	}
+}
+
+// emit does for one state what apply does.
+func (w *worker) emit(index int, summary uint64, deltas []uint64) {
+	w.busy[index] |= uint8(summary)
+	w.transitions += summary >> 32
+	for state := w.state(index); len(deltas) > 0; deltas = deltas[len(state):] {
+		for i, word := range state {
+			w.out = append(w.out, word^deltas[i])
+		}
+		if len(w.out) >= 2*flushWords {
+			w.flush()
+		}
+	}
+}
+
+func (w *worker) flush() {
+	if len(w.out) > 0 {
+		w.deliver()
+		w.out = w.out[:0]
+	}
+}
+
+// enqueue puts the successors that are new in the next level. Under partial order the visited set must stand still
+// until the level is done, so they wait.
+func (w *worker) enqueue() {
+	switch e := w.e; {
+	case e.dry.Load():
+	case w.reducer.Ample != nil:
+		e.pool.push(&w.next, w.out, w.width)
+	default:
+		w.admit(w.out)
+	}
+}
+
+// admit overwrites states.
+func (w *worker) admit(states []uint64) {
+	e := w.e
+	added, err := e.visited.Insert(&w.batch, states, w.width, min(w.bits, 64*w.width))
+	e.pool.push(&w.next, added, w.width)
+	if !e.retracing {
+		e.request.States.Add(uint64(len(added) / w.width))
+	}
+	if err != nil {
+		e.stop(outOfMemory)
+	}
+	if e.tooManyStates() {
+		e.dry.Store(true)
+	}
+}

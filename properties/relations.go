@@ -50,7 +50,8 @@ func findAsymmetry(sys *kernel.System, run kernel.Run) (*judge.Violation, error)
 		}
 		for _, class := range views.Classes() {
 			if pair := firstUnlike(class, func(node int) kernel.Value { return step.State.Nodes[node] }); pair != nil {
-				return &judge.Violation{Step: round, Nodes: pair, Message: "nodes with equal views have different states"}, nil
+				const message = "nodes with equal views have different states"
+				return &judge.Violation{Step: round, Nodes: pair, Message: message}, nil
 			}
 		}
 	}

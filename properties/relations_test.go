@@ -52,7 +52,9 @@ func (g gossip) Step(s gossipState, in model.Round[model.UID]) gossipState {
 }
 
 // firstBreach judges a relation on every run of every instance, and returns the first violation.
-func firstBreach(t *testing.T, p properties.Property, g gossip, on topology.Selection, n int, faults model.Faults) *judge.Violation {
+func firstBreach(
+	t *testing.T, p properties.Property, g gossip, on topology.Selection, n int, faults model.Faults,
+) *judge.Violation {
 	t.Helper()
 	program, err := kernel.NewSync(g)
 	require.NoError(t, err)
@@ -172,7 +174,8 @@ func TestComparisonBasedCatchesArithmeticOnUIDs(t *testing.T) {
 		message string
 	}{
 		"parity, in one run": {
-			gossip{start: func(n model.Node) int { return int(n.UID() % 2) }}, topology.Ascending(), 0, "within distance 0",
+			gossip{start: func(n model.Node) int { return int(n.UID() % 2) }},
+			topology.Ascending(), 0, "within distance 0",
 		},
 		"gaps, in one run": {
 			gossip{hear: func(own, heard model.UID) bool { return own == heard+1 }},
@@ -186,7 +189,8 @@ func TestComparisonBasedCatchesArithmeticOnUIDs(t *testing.T) {
 			gossip{start: func(n model.Node) int { return flag(n.UID() > 3) }}, topology.Ascending(), 0, "on UIDs 2,3,4",
 		},
 		"a table by UID": {
-			gossip{start: func(n model.Node) int { return make([]int, 10)[n.UID()] }}, topology.Ascending(), 0, "out of range",
+			gossip{start: func(n model.Node) int { return make([]int, 10)[n.UID()] }},
+			topology.Ascending(), 0, "out of range",
 		},
 	} {
 		ring := topology.Selection{Family: topology.Ring, UIDs: c.uids}

@@ -114,7 +114,8 @@ func compareWindows(sys *kernel.System, run kernel.Run) *judge.Violation {
 		for _, class := range w.classes {
 			if pair := firstUnlike(class, ranked); pair != nil {
 				return &judge.Violation{Step: round, Nodes: pair, Message: fmt.Sprintf(
-					"nodes whose UIDs within distance %d are in the same order have states that do not correspond", w.radius)}
+					"nodes whose UIDs within distance %d are in the same order have states that do not correspond",
+					w.radius)}
 			}
 		}
 	}

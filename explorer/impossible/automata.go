@@ -134,7 +134,8 @@ func planAutomata(ctx context.Context, o Options) ([]*topology.Space, error) {
 			work += newTrial(net, o).estimate(ctx) * float64(count) / float64(samples)
 			if work > maxWork {
 				return nil, fmt.Errorf("n=%d is %w: it has %s automata, too many of which behave differently; "+
-					"use fewer states or messages, or decide by views", n, ErrTooLarge, short(newTrial(net, o).automata()))
+					"use fewer states or messages, or decide by views",
+					n, ErrTooLarge, short(newTrial(net, o).automata()))
 			}
 		}
 		spaces = append(spaces, space)

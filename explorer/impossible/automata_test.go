@@ -173,11 +173,13 @@ func TestTheWitnessElectsWhateverItsOtherEntriesAre(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for reason, change := range map[string]func(*impossible.Options){
-		"behave differently":   func(o *impossible.Options) { o.States, o.Messages = 9, 5 },
-		"the limit is 12":      func(o *impossible.Options) { o.States = 1000 },
-		"step table":           func(o *impossible.Options) { o.Messages = 1 << 62 },
-		"at least 1 state":     func(o *impossible.Options) { o.States = -1 },
-		"networks":             func(o *impossible.Options) { o.Sizes, o.Instances.Ports = []int{99}, topology.AllPorts },
+		"behave differently": func(o *impossible.Options) { o.States, o.Messages = 9, 5 },
+		"the limit is 12":    func(o *impossible.Options) { o.States = 1000 },
+		"step table":         func(o *impossible.Options) { o.Messages = 1 << 62 },
+		"at least 1 state":   func(o *impossible.Options) { o.States = -1 },
+		"networks": func(o *impossible.Options) {
+			o.Sizes, o.Instances.Ports = []int{99}, topology.AllPorts
+		},
 		"reads no UID":         func(o *impossible.Options) { o.Instances.UIDs = topology.Ascending() },
 		"distinct UIDs":        func(o *impossible.Options) { o.Instances.UIDs = topology.AllOrders() },
 		"already a leader":     func(o *impossible.Options) { o.Instances.Root = topology.AllRoots },

@@ -94,7 +94,8 @@ func (r *ViewsResult) String() string {
 			fmt.Fprintf(&text, "\nImpossible at n=%d, since every node has a twin:\n%s", s.N, s.FirstImpossible)
 		}
 		if s.FirstPossible != nil {
-			fmt.Fprintf(&text, "\nPossible at n=%d, since a node that is alone in its class can lead:\n%s", s.N, s.FirstPossible)
+			fmt.Fprintf(&text, "\nPossible at n=%d, since a node that is alone in its class can lead:\n%s",
+				s.N, s.FirstPossible)
 		}
 	}
 	return text.String()

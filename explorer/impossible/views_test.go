@@ -38,7 +38,8 @@ func TestNumberingsThatPreventElection(t *testing.T) {
 		{topology.Ring, 7, 1, 1},
 	} {
 		size := byViews(t, topology.Selection{Family: c.family, Ports: topology.AllPorts}, c.n)
-		require.Equal(t, [2]int64{c.impossible, c.cases}, [2]int64{size.Impossible.Int64(), size.Cases.Int64()}, "%+v", c)
+		require.Equal(t, [2]int64{c.impossible, c.cases},
+			[2]int64{size.Impossible.Int64(), size.Cases.Int64()}, "%+v", c)
 	}
 }
 
@@ -48,7 +49,8 @@ func TestInputsSplitTheClasses(t *testing.T) {
 	uneven := byViews(t, topology.Selection{Family: topology.Ring, UIDs: topology.Exactly(1, 1, 2, 2)}, 4)
 	require.Len(t, uneven.FirstPossible.Classes, 4)
 
-	heavy, err := topology.FromEdges(2, true, []topology.Edge{{From: 0, To: 1, Weight: 2 * model.Unit}, {From: 1, To: 0}})
+	heavy, err := topology.FromEdges(2, true,
+		[]topology.Edge{{From: 0, To: 1, Weight: 2 * model.Unit}, {From: 1, To: 0}})
 	require.NoError(t, err)
 	selection := topology.Selection{Networks: []*model.Network{heavy}}
 	require.Nil(t, byViews(t, selection, 2).FirstImpossible)

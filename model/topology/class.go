@@ -215,7 +215,8 @@ func asRing(net *model.Network, oneWay bool) (*model.Network, error) {
 	}
 	for node := range n {
 		if got := len(net.Out(node)); got != degree && (n > 2 || got > degree) {
-			return nil, fmt.Errorf("this network is not a ring: %d links leave %s, not %d", got, nodeName(net, node), degree)
+			return nil, fmt.Errorf("this network is not a ring: %d links leave %s, not %d",
+				got, nodeName(net, node), degree)
 		}
 	}
 	var names []string

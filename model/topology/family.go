@@ -83,7 +83,8 @@ func (f Family) Network(n int) (*model.Network, error) {
 		}
 	case Complete:
 		if n*(n-1) > MaxLinks {
-			return nil, fmt.Errorf("a complete graph of %d nodes has %d links, and the limit is %d", n, n*(n-1), MaxLinks)
+			return nil, fmt.Errorf("a complete graph of %d nodes has %d links, and the limit is %d",
+				n, n*(n-1), MaxLinks)
 		}
 		for from := range n {
 			for to := from + 1; to < n; to++ {

@@ -25,7 +25,8 @@ func TestFamilyShapes(t *testing.T) {
 	}{
 		{topology.Ring, 1, 1, 0}, {topology.Ring, 5, 5, 4}, {topology.Biring, 1, 2, 0}, {topology.Biring, 2, 4, 1},
 		{topology.Biring, 7, 14, 3}, {topology.Line, 1, 0, 0}, {topology.Line, 5, 8, 4}, {topology.Star, 5, 8, 2},
-		{topology.Complete, 5, 20, 1}, {topology.Grid, 12, 34, 5}, {topology.Grid, 7, 12, 6}, {topology.Grid, 100, 360, 18},
+		{topology.Complete, 5, 20, 1}, {topology.Grid, 12, 34, 5}, {topology.Grid, 7, 12, 6},
+		{topology.Grid, 100, 360, 18},
 	} {
 		net := network(t, c.family, c.n)
 		require.Equal(t, [2]int{c.links, c.diameter}, [2]int{len(net.Links()), net.Diameter()}, "%+v", c)
@@ -41,10 +42,11 @@ func TestFamilyShapes(t *testing.T) {
 
 func TestClassesAdmit(t *testing.T) {
 	for class, admitted := range map[topology.Class][]topology.Family{
-		topology.Rings:      {topology.Ring},
-		topology.Birings:    {topology.Biring},
-		topology.Graphs:     {topology.Biring, topology.Line, topology.Star, topology.Complete, topology.Grid},
-		topology.Digraphs:   {topology.Ring, topology.Biring, topology.Line, topology.Star, topology.Complete, topology.Grid},
+		topology.Rings:   {topology.Ring},
+		topology.Birings: {topology.Biring},
+		topology.Graphs:  {topology.Biring, topology.Line, topology.Star, topology.Complete, topology.Grid},
+		topology.Digraphs: {topology.Ring, topology.Biring, topology.Line, topology.Star,
+			topology.Complete, topology.Grid},
 		topology.Cliques:    {topology.Complete},
 		topology.Components: {topology.Linkless},
 	} {

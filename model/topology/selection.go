@@ -44,7 +44,9 @@ func (s Selection) Or(defaults Selection) Selection {
 // nodes are not all alike, every node is then the root in turn, as it would be under all orders.
 func (s Selection) Resolve(class Class, knows model.Knowledge) Selection {
 	anonymous := s.UIDs.IsZero() && knows&(model.KnowsUID|model.KnowsNeighbourUIDs) == 0
-	s = s.Or(Selection{Family: class.Default(), UIDs: AllOrders(), Ports: FixedPorts, Weights: FileWeights, Root: LeastRoot})
+	s = s.Or(Selection{
+		Family: class.Default(), UIDs: AllOrders(), Ports: FixedPorts, Weights: FileWeights, Root: LeastRoot,
+	})
 	if anonymous {
 		s.UIDs = Ascending()
 		alike := len(s.Networks) == 0 && slices.Contains([]Family{Ring, Biring, Complete, Linkless}, s.Family)

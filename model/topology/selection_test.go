@@ -22,7 +22,8 @@ func TestParseUIDs(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
-	for _, text := range []string{"", "every", "0,1", "1,,2", "-3", "2..5", "1..0", "1..", "1..n+-1", "1..99999999999999"} {
+	for _, text := range []string{"", "every", "0,1", "1,,2", "-3", "2..5", "1..0", "1..", "1..n+-1",
+		"1..99999999999999"} {
 		_, err := topology.ParseUIDs(text)
 		require.ErrorContains(t, err, "bad UIDs", text)
 	}
@@ -67,8 +68,9 @@ func TestBadSelectionsSayWhy(t *testing.T) {
 
 func TestOrAndSizes(t *testing.T) {
 	file := topology.Selection{
-		Networks: []*model.Network{network(t, topology.Line, 5), network(t, topology.Line, 2), network(t, topology.Star, 5)},
-		Source:   "f", Root: topology.AllRoots,
+		Networks: []*model.Network{network(t, topology.Line, 5), network(t, topology.Line, 2),
+			network(t, topology.Star, 5)},
+		Source: "f", Root: topology.AllRoots,
 	}
 	require.Equal(t, []int{2, 5}, file.Sizes())
 	require.Equal(t, file, topology.Selection{}.Or(file))
@@ -80,7 +82,8 @@ func TestOrAndSizes(t *testing.T) {
 
 func TestDescribe(t *testing.T) {
 	const all = model.KnowsUID | model.KnowsRoot | model.KnowsWeights
-	require.Equal(t, "one-way rings, every order of UIDs 1..n", topology.Selection{}.Describe(topology.Rings, model.KnowsUID))
+	require.Equal(t, "one-way rings, every order of UIDs 1..n",
+		topology.Selection{}.Describe(topology.Rings, model.KnowsUID))
 	require.Equal(t, "all connected graphs, every order of UIDs 1..n, fixed ports, unit weights, root at the least UID",
 		topology.Selection{}.Describe(topology.Graphs, all))
 	require.Equal(t, "all connected graphs, no UIDs read, fixed ports, every root",

@@ -45,8 +45,10 @@ func TestWiderScopesCoverEveryCaseOnce(t *testing.T) {
 		"ties":     {topology.Selection{Family: topology.Grid, Weights: topology.TiedWeights}, 4, 3 * 75},
 		"ports":    {topology.Selection{Ports: topology.AllPorts}, 4, 4*6 + 12*4 + 12*24 + 3*16 + 6*144 + 1296},
 		// Two directed cycles, three paths, six cycles with one chord, six with two, and the complete digraph.
-		"arc ports":  {topology.Selection{Family: topology.StronglyConnected, Ports: topology.AllPorts}, 3, 2 + 3*4 + 6*4 + 6*16 + 64},
-		"ring ports": {topology.Selection{Family: topology.Ring, Ports: topology.AllPorts, Weights: topology.AllWeights}, 4, 6 * 24},
+		"arc ports": {topology.Selection{Family: topology.StronglyConnected, Ports: topology.AllPorts}, 3,
+			2 + 3*4 + 6*4 + 6*16 + 64},
+		"ring ports": {topology.Selection{Family: topology.Ring, Ports: topology.AllPorts, Weights: topology.AllWeights},
+			4, 6 * 24},
 		"everything": {topology.Selection{
 			UIDs: topology.Spare(1), Ports: topology.AllPorts, Weights: topology.TiedWeights, Root: topology.AllRoots,
 		}, 3, 4 * 3 * (3*2*3 + 8*13)},
@@ -96,7 +98,8 @@ func TestPlacementsAreTheLeastOfEachClassInOrder(t *testing.T) {
 				seen[key], want = true, append(want, instance.UIDs)
 			}
 		}
-		all, err := topology.Selection{Networks: []*model.Network{net}}.Space(topology.Digraphs, model.KnowsUID, net.Size())
+		all, err := topology.Selection{Networks: []*model.Network{net}}.
+			Space(topology.Digraphs, model.KnowsUID, net.Size())
 		require.NoError(t, err)
 		for index, instance := range all.Range(0, math.MaxUint64) {
 			got = append(got, slices.Clone(instance.UIDs))
@@ -109,11 +112,12 @@ func TestPlacementsAreTheLeastOfEachClassInOrder(t *testing.T) {
 func TestSeekingAgreesWithStepping(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		selection := topology.Selection{
-			Family:  rapid.SampledFrom(topology.Families()[:9]).Draw(t, "family"),
-			UIDs:    rapid.SampledFrom([]topology.UIDs{{}, topology.Spare(2), topology.Random()}).Draw(t, "uids"),
-			Ports:   rapid.SampledFrom([]topology.Ports{"", topology.AllPorts}).Draw(t, "ports"),
-			Weights: rapid.SampledFrom([]topology.Weights{"", topology.AllWeights, topology.TiedWeights}).Draw(t, "weights"),
-			Root:    rapid.SampledFrom([]topology.Root{"", topology.AllRoots, topology.RootAt(1)}).Draw(t, "root"),
+			Family: rapid.SampledFrom(topology.Families()[:9]).Draw(t, "family"),
+			UIDs:   rapid.SampledFrom([]topology.UIDs{{}, topology.Spare(2), topology.Random()}).Draw(t, "uids"),
+			Ports:  rapid.SampledFrom([]topology.Ports{"", topology.AllPorts}).Draw(t, "ports"),
+			Weights: rapid.SampledFrom([]topology.Weights{"", topology.AllWeights, topology.TiedWeights}).
+				Draw(t, "weights"),
+			Root: rapid.SampledFrom([]topology.Root{"", topology.AllRoots, topology.RootAt(1)}).Draw(t, "root"),
 		}
 		n := rapid.IntRange(1, 4).Draw(t, "n")
 		all, err := selection.Space(topology.Digraphs, model.KnowsUID, n)
@@ -169,7 +173,8 @@ func TestBlocksTileTheSpace(t *testing.T) {
 func TestRenumberingKeepsTheWayClockwise(t *testing.T) {
 	for n := 1; n <= 3; n++ {
 		ways := map[string]bool{}
-		for _, instance := range space(t, topology.Selection{Family: topology.Biring, Ports: topology.AllPorts}, n).Range(0, 99) {
+		birings := space(t, topology.Selection{Family: topology.Biring, Ports: topology.AllPorts}, n)
+		for _, instance := range birings.Range(0, 99) {
 			require.NoError(t, topology.Birings.Admits(instance.Network))
 			ways[fmt.Sprint(instance.Network.Layout().Clockwise)] = true
 		}

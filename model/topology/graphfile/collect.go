@@ -16,7 +16,8 @@ import (
 // weightNames are the attributes and columns that hold an edge's weight, the likeliest first.
 var weightNames = []string{"weight", "cost", "distance", "dist", "length", "latency", "delay", "value", "w"}
 
-var errTooLarge = fmt.Errorf("the file is beyond the limit of %d nodes and %d links in all (an undirected edge is two links)",
+var errTooLarge = fmt.Errorf(
+	"the file is beyond the limit of %d nodes and %d links in all (an undirected edge is two links)",
 	model.MaxNodes, topology.MaxLinks)
 
 // draft is one graph as its file gives it.
@@ -109,7 +110,8 @@ func (d *draft) names(order []int) []string {
 }
 
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return strings.Join(strings.FieldsFunc(text, isGap), " ")
 }
 
 func (d *draft) weightOf(edge draftEdge) (model.Distance, error) {
@@ -214,7 +216,9 @@ func (c *collector) simplify(d *draft, order []int) ([]topology.Edge, error) {
 		}
 		edges = append(edges, topology.Edge{From: from, To: to, Weight: weight})
 	}
-	slices.SortFunc(edges, func(a, b topology.Edge) int { return cmp.Or(a.From-b.From, a.To-b.To, cmp.Compare(a.Weight, b.Weight)) })
+	slices.SortFunc(edges, func(a, b topology.Edge) int {
+		return cmp.Or(a.From-b.From, a.To-b.To, cmp.Compare(a.Weight, b.Weight))
+	})
 	simple := slices.CompactFunc(edges, func(a, b topology.Edge) bool { return a.From == b.From && a.To == b.To })
 	c.parallel += len(edges) - len(simple)
 	return simple, nil

@@ -137,7 +137,8 @@ func (w *dotWalk) chain(statement *ast.EdgeStmt, defaults dotWeights, depth int)
 			return nil, err
 		}
 		if step.Directed != w.directed {
-			return nil, fmt.Errorf("not valid DOT: a graph's edges are -- and a digraph's are ->, unlike %.60q", statement)
+			return nil, fmt.Errorf("not valid DOT: a graph's edges are -- and a digraph's are ->, unlike %.60q",
+				statement)
 		}
 		if len(w.edges)+len(tails)*len(heads) > topology.MaxLinks {
 			return nil, errTooLarge

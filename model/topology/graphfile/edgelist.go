@@ -39,22 +39,25 @@ func readEdgeList(text string, into *collector) error {
 	commas := slices.ContainsFunc(rows, func(r row) bool { return strings.Contains(r.cell(layout.weight), ",") })
 	d := &draft{directed: into.options.Directed}
 	for _, r := range rows {
-		source, target, weight := plainName(r.cell(layout.source)), plainName(r.cell(layout.target)), r.cell(layout.weight)
+		source, target := plainName(r.cell(layout.source)), plainName(r.cell(layout.target))
+		weight := r.cell(layout.weight)
 		switch {
 		case source == "" || target == "":
 			err = fmt.Errorf("an edge needs two nodes, but the line reads %.60q", r.cells)
 		case len(r.cells) > layout.width:
-			err = fmt.Errorf("%d columns where at most %d are expected: quote a name or number that holds the separator, "+
-				"or name every column in a header such as source,target,weight", len(r.cells), layout.width)
+			err = fmt.Errorf("%d columns where at most %d are expected: quote a name or number that holds the "+
+				"separator, or name every column in a header such as source,target,weight",
+				len(r.cells), layout.width)
 		case weighted && weight == "" && source != target:
 			err = fmt.Errorf("the edge from %q to %q has no weight, though others have", source, target)
 		case commas && strings.Contains(weight, ".") || strings.Contains(withPoint(weight), ","):
-			err = fmt.Errorf("the weight %q is ambiguous: write every weight with a decimal point and no other mark", weight)
+			err = fmt.Errorf("the weight %q is ambiguous: write weights with a decimal point and no other mark", weight)
 		}
 		if err != nil {
 			return atLine(r.line, err)
 		}
-		d.edges = append(d.edges, draftEdge{from: d.node(source), to: d.node(target), weight: withPoint(weight), line: r.line})
+		edge := draftEdge{from: d.node(source), to: d.node(target), weight: withPoint(weight), line: r.line}
+		d.edges = append(d.edges, edge)
 	}
 	noteLookalikes(d.ids, into)
 	return into.add(d)
@@ -120,7 +123,7 @@ func isHeader(header row, body []row, layout columns, named bool) bool {
 		return (slices.Contains(ends, source) || slices.Contains(ends, target)) && !slices.Equal(r.cells, header.cells)
 	})
 	switch {
-	case isUsed || target == "" || slices.ContainsFunc(header.cells, func(c string) bool { return isNumber(withPoint(c)) }):
+	case isUsed || target == "" || slices.ContainsFunc(header.cells, isWeight):
 		return false
 	case named:
 		return len(body) > 0 || len(source) > 1
@@ -129,22 +132,27 @@ func isHeader(header row, body []row, layout columns, named bool) bool {
 		layout.width == 3 && allNumbers(body, 2)
 }
 
+func isWeight(cell string) bool { return isNumber(withPoint(cell)) }
+
 func allNumbers(rows []row, column int) bool {
-	return len(rows) > 0 && !slices.ContainsFunc(rows, func(r row) bool { return !isNumber(withPoint(r.cell(column))) })
+	return len(rows) > 0 && !slices.ContainsFunc(rows, func(r row) bool { return !isWeight(r.cell(column)) })
 }
 
 func namedColumns(cells []string) (columns, bool) {
 	find := func(name *regexp.Regexp) int {
 		return slices.IndexFunc(cells, func(cell string) bool { return name.MatchString(strings.Join(words(cell), "")) })
 	}
-	layout := columns{source: find(sourceColumn), target: find(targetColumn), weight: weightColumn(cells), width: len(cells)}
+	layout := columns{
+		source: find(sourceColumn), target: find(targetColumn), weight: weightColumn(cells), width: len(cells),
+	}
 	return layout, layout.source >= 0 && layout.target >= 0
 }
 
 // weightColumn finds a heading such as "Cost" or "distance (km)".
 func weightColumn(cells []string) int {
 	for _, name := range weightNames {
-		if column := slices.IndexFunc(cells, func(cell string) bool { return slices.Contains(words(cell), name) }); column >= 0 {
+		column := slices.IndexFunc(cells, func(cell string) bool { return slices.Contains(words(cell), name) })
+		if column >= 0 {
 			return column
 		}
 	}
@@ -152,5 +160,6 @@ func weightColumn(cells []string) int {
 }
 
 func words(cell string) []string {
-	return strings.FieldsFunc(strings.ToLower(cell), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFunc(strings.ToLower(cell), isGap)
 }

@@ -94,15 +94,15 @@ func (p *gmlParser) list(depth int) ([]gmlPair, error) {
 			return nil, fmt.Errorf("expected a key, not %.40q", key)
 		}
 		pair := gmlPair{key: strings.ToLower(key), line: p.line}
-		switch value := p.token(); {
-		case value == "[":
+		switch value := p.token(); value {
+		case "[":
 			var err error
 			if pair.list, err = p.list(depth + 1); err != nil {
 				return nil, err
 			}
-		case value == `"`:
+		case `"`:
 			return nil, errors.New("a string has no closing quote")
-		case value == "" || value == "]":
+		case "", "]":
 			return nil, fmt.Errorf("the key %.40q has no value", key)
 		default:
 			pair.text = html.UnescapeString(strings.Trim(value, `"`))

@@ -43,7 +43,7 @@ func withoutHeader(line string) string {
 // isGraph6 tells the first line of such a file from a word that heads an edge list.
 func isGraph6(line string) bool {
 	line = withoutHeader(line)
-	return line == "" || line[0] == ':' || graph6Size(line) > 0
+	return line == "" || line == ">A" || line[0] == ':' || graph6Size(line) > 0
 }
 
 // graph6Size returns the number of nodes, or 0 if the line is not valid.

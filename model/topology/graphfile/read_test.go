@@ -65,7 +65,8 @@ var goodFiles = []struct{ name, text, want, note string }{
 	{"roads.csv", "source,target,weight\nKöln,Den Haag,2.5\nDen Haag,Gent,40\n", roads, ""},
 	{"bare.csv", "Köln, Den Haag, 2.5\n\n\"Den Haag\",Gent,4e1,\n,,\n", roads, ""},
 	{"excel.csv", "sep=;\nRoads;;\n;;\nFrom;To;Weight\nKöln;Den Haag;2,5\nDen Haag;Gent;40", roads, "skipped 1 line"},
-	{"columns.csv", ",Cost (km),kind,dst,src\n0,2.5,x,Den Haag,Köln\n1,40,y,Gent,Den Haag\n", roads, `from "Cost (km)"`},
+	{"columns.csv", ",Cost (km),kind,dst,src\n0,2.5,x,Den Haag,Köln\n1,40,y,Gent,Den Haag\n", roads,
+		`from "Cost (km)"`},
 	{"foreign.csv", "von,nach,km\nKöln,Den Haag,2.5\nDen Haag,Gent,40\n", roads, "took line 1 for a header"},
 	{"roads.tsv", "# roads\nKöln\tDen Haag\t2.5\nDen Haag\tGent\t40\n", roads, ""},
 	{"roads.txt", "% roads\n Köln  \"Den Haag\"\t2.5 # short\n\"Den Haag\" Gent 40\n", roads, ""},
@@ -86,7 +87,8 @@ var goodFiles = []struct{ name, text, want, note string }{
 		graph [ node [ id 0 label "K&#246;ln" graphics [ x 1 ] ] node [ id 1 label "Den Haag" ] node[id 2 label "Gent"]
 		edge [ source 0 target 1 weight 2.5 ] edge [ source 1 target 2 weight 40 ] ]`, roads, ""},
 	{"twins.gml", `graph [ directed 1 node [ id 7 label "x" ] node [ id 3 label "x" ]
-		edge [ source 7 target 3 value 2 ] edge [ source 3 target 7 ] ]`, "x (3)>x (7) x (7)>x (3):2", "weight 1 to 1 edge"},
+		edge [ source 7 target 3 value 2 ] edge [ source 3 target 7 ] ]`,
+		"x (3)>x (7) x (7)>x (3):2", "weight 1 to 1 edge"},
 	{"roads.dot", `/* roads */ strict graph "a map" { Köln; h [label="Den Haag"]
 		edge [weight=40]; { edge [weight=2.5]; Köln -- h:n }; h -- "Gent" }`, roads, ""},
 	{"labels.dot", "graph { a -- b [label=3] }", "a-b:3", `from "label"`},
@@ -94,6 +96,7 @@ var goodFiles = []struct{ name, text, want, note string }{
 	{"fan.dot", "// fan\ndigraph\n{ a -> {b c} -> a }", "a>b a>c b>a c>a", ""},
 	{"reopened.dot", "graph { subgraph s {a b}; c -- subgraph s {} }", "a-c b-c", ""},
 	{"many.g6", ">>graph6<<B?\nBg\n", "0-1 1-2", "skipped 1 disconnected graph of 2"},
+	{"chatter.g6", ">A geng -c n=2\nA_\n>Z 1 graphs generated\n", "0-1", ""},
 	{"cycle.d6", "&BP_\n", "0>1 1>2 2>0", ""},
 }
 
@@ -156,7 +159,8 @@ var badFiles = []struct{ name, text, reason string }{
 	{"page.xml", "<html/>", "expected element type <graphml>"},
 	{"hyper.graphml", "<graphml><graph><hyperedge/></graph></graphml>", "hyperedges"},
 	{"nested.graphml", `<graphml><graph><node id="a"><graph/></node></graph></graphml>`, "nested graph"},
-	{"stray.gml", "graph [ node [ id 1 ]\nedge [ source 1 target 2 ] ]", `line 2: the edge from "1" to "2" names the node "2"`},
+	{"stray.gml", "graph [ node [ id 1 ]\nedge [ source 1 target 2 ] ]",
+		`line 2: the edge from "1" to "2" names the node "2"`},
 	{"twice.gml", "graph [ node [ id 1 ] node [ id 1 ] ]", `two nodes have the id "1"`},
 	{"cut.gml", "graph [ node [ id 1 ]", "ends before"},
 	{"quote.gml", "graph [ label \"x ]", "no closing quote"},

@@ -67,7 +67,8 @@ func splitRows(text string) ([]row, error) {
 // plainLine removes a line's comment, and reduces NetworkX's attributes to the weight.
 func plainLine(line string) string {
 	start := strings.TrimSpace(line)
-	if slices.ContainsFunc([]string{"#", "%", "//", "sep="}, func(mark string) bool { return strings.HasPrefix(start, mark) }) {
+	startsWith := func(mark string) bool { return strings.HasPrefix(start, mark) }
+	if slices.ContainsFunc([]string{"#", "%", "//", "sep="}, startsWith) {
 		return ""
 	}
 	// A # with a space on both sides cannot be mistaken for part of a name such as "Gate #2".

@@ -11,6 +11,7 @@ import (
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/single"
 	"github.com/recount-checker/recount/explorer/internal/walk"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
@@ -25,6 +26,9 @@ const (
 	// mostTracedCells keeps a trace within what can be read back.
 	mostTracedCells = 1_000_000
 )
+
+// mostRetracedNodes is the largest run that is made again to get the trace that leads to a panic.
+const mostRetracedNodes = 200
 
 // RunOptions say which execution [Run] shows.
 type RunOptions struct {
@@ -102,7 +106,35 @@ func execute(ctx context.Context, j *job.Job, seed uint64) (*Execution, error) {
 		Algorithm: plan.Name, Instance: instance, Leaders: []model.UID{},
 		Scope: fmt.Sprintf("one run, n = %d%s, seed %d", n, report.DescribeSetting(plan), seed),
 	}
+	if plan.Program.Signature().Kind == kernel.KindSync && plan.Setting.Faults.Total() == 0 {
+		// Only this run can tell whether it is short enough to make again, keeping every state.
+		random := rand.New(rand.NewPCG(seed, 0))
+		coins := func() *kernel.Coins { return kernel.Picked(func(n int) int { return int(random.Uint64() % uint64(n)) }) }
+		outline, err := single.Run(ctx, j, sys, coins)
+		if long := uint64(n)*outline.Rounds > mostTracedCells; err == nil && (long || ctx.Err() != nil) {
+			return e, e.summarise(plan, &outline)
+		} else if err != nil && (n > mostRetracedNodes || single.IsImpurity(err)) {
+			return nil, err
+		}
+	}
 	return e, e.walk(ctx, j, sys, seed)
+}
+
+// summarise reports a run of which only the last state was kept.
+func (e *Execution) summarise(plan *spec.Plan, run *single.Result) error {
+	e.Rounds, e.Messages, e.Ended = run.Rounds, run.Messages, run.Ended
+	if run.Violation != nil {
+		if e.refute(plan.Claims[run.Violated].Name, run.Violation); run.Violation.Endless {
+			e.Counterexample.LoopStart = &run.LoopStart
+		}
+	} else if !e.Ended {
+		e.Reason = whyUnended(run.Stopped, run.LoopStart)
+	}
+	return e.show(plan, &kernel.State{Nodes: run.Final, Health: make([]kernel.Health, len(run.Final))})
+}
+
+func whyUnended(stopped string, loopStart int) string {
+	return cmp.Or(stopped, fmt.Sprintf("it repeats for ever from step %d", loopStart))
 }
 
 // walk makes the run through the reference semantics, and keeps every state.
@@ -145,7 +177,7 @@ func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, se
 			e.Counterexample.LoopStart = &run.LoopStart
 		}
 	} else if !e.Ended {
-		e.Reason = cmp.Or(stopped, fmt.Sprintf("it repeats for ever from step %d", run.LoopStart))
+		e.Reason = whyUnended(stopped, run.LoopStart)
 	}
 	return e.show(j.Plan, run.Last())
 }

@@ -50,8 +50,13 @@ func resize(length uint64, took time.Duration, most uint64) uint64 {
 func (s *scan) sweep(ctx context.Context) error {
 	engine := sweep.New(s.Job, s.space, s.Workers)
 	s.Record.Size(s.n)
-	for length := uint64(64); s.next < s.end && s.Record.Stopped == ""; {
+	// Rings that differ only in their last six UIDs share most of their work, so a long slice keeps them together.
+	const stretch = 720
+	for length := uint64(stretch); s.next < s.end && s.Record.Stopped == ""; {
 		began, count := time.Now(), min(length, s.end-s.next)
+		if count > stretch && s.next+count < s.end {
+			count -= (s.next + count) % stretch
+		}
 		outcome, err := engine.Range(ctx, s.next, s.next+count, s.maxSteps())
 		if err != nil {
 			return err

@@ -161,8 +161,9 @@ func TestMessagesOfOneRun(t *testing.T) {
 		{"ghs", sized(topology.Line, 2), 7},
 		// Each end sends a connect, an initiate and a report.
 		{"ghs-async", sized(topology.Line, 2), 6},
-		// 3 connects, 3 initiates, 3 reports, and on the edge left out two tests that answer each other.
-		{"ghs-async", sized(topology.Complete, 3), 11},
+		// 3 each of connect, initiate and report; two tests that answer each other on the edge left out; and a test
+		// and its reject on the edge 1-3, which node 1 tries before it absorbs node 3.
+		{"ghs-async", sized(topology.Complete, 3), 13},
 	} {
 		t.Run(c.algorithm, func(t *testing.T) {
 			assert.Equal(t, c.messages, begin(t, entry(t, c.algorithm), c.scope).finish().total)

@@ -85,7 +85,7 @@ func TestFalseClaimsAreRefuted(t *testing.T) {
 		{"lcr", "unique-leader", 2, options{checktest.UIDs(topology.Identical())}},
 		{"lcr", "all-decide", 2, nil},
 		{"lcr-halting/leader-obeys-report", "round-bound", 1, nil},
-		{"hs/either-reply", "phase-message-bound", 13, options{sorted, upTo(32)}},
+		{"hs/either-reply", "phase-message-bound", 11, options{sorted, upTo(32)}},
 		{"timeslice/one-round-phases", "min-uid-elected", 3, nil},
 		{"peterson", "max-uid-elected", 2, nil},
 		{"itai-rodeh", "termination", 2, nil},

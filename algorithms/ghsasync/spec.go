@@ -23,7 +23,10 @@ func status(s State) model.Status { return s.Status }
 
 func branches(s State) model.Set[model.Port] { return s.Branches }
 
-func idle(s State) bool { return !s.Finding && s.Deferred.Len() == 0 }
+// idle is true of a node that has merged, unless it is alone, and that has neither a search nor a message to see to.
+func idle(s State) bool {
+	return (s.Level > 0 || s.Status == model.Leader) && !s.Finding && s.Deferred.Len() == 0
+}
 
 func define(algorithm model.Async[State, Message]) spec.Spec {
 	return spec.Async("ghs-async", algorithm, topology.Graphs, election.Async(status,

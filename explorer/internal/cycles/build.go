@@ -38,6 +38,8 @@ type watched struct {
 	claim     string
 	condition *tables.Condition
 	truth     *stateSet
+	// atEnds says that only its truth in ends matters.
+	atEnds bool
 }
 
 // violation is a run that breaks a claim.
@@ -56,10 +58,13 @@ func newBuilder(search job.Search, t *tables.Tables) *builder {
 	for i := range search.Plan.Claims {
 		claim := &search.Plan.Claims[i]
 		for _, c := range []*judge.Condition{claim.Condition, claim.Premise} {
-			if c != nil && b.graph.truth[c] == nil && onWholeRuns(claim, search.System) {
-				b.graph.truth[c] = new(stateSet)
-				b.watched = append(b.watched, watched{claim.Name, t.Condition(c), b.graph.truth[c]})
+			if c == nil || !onWholeRuns(claim, search.System) {
+				continue
 			}
+			if b.graph.truth[c] == nil {
+				b.graph.truth[c] = new(stateSet)
+			}
+			b.watched = append(b.watched, watched{claim.Name, t.Condition(c), b.graph.truth[c], claim.Temporal == judge.Terminates})
 		}
 	}
 	return b
@@ -252,7 +257,7 @@ func (b *builder) makeRoom(ctx context.Context, w *worker) bool {
 	case uint64(b.graph.states())+uint64(len(w.arcs)) >= firstHome || uint64(b.graph.to.size)+uint64(len(w.arcs)) >= nowhere:
 		b.outcome.Stopped = "a search for cycles holds at most 2^31 states and 2^32 steps"
 	case b.Memory > 0 && needed > b.Memory:
-		b.outcome.Stopped = fmt.Sprintf("the memory limit of %s was reached", humanize.IBytes(b.Memory))
+		b.outcome.Stopped = fmt.Sprintf("the memory limit of %s was reached: %s", humanize.IBytes(b.Memory), b.tables.Growing())
 		b.outcome.OutOfMemory = true
 	default:
 		if err := b.numbers.resize(cells); err != nil {

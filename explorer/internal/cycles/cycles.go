@@ -12,15 +12,22 @@ import (
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// Needed reports whether some claim of a search can be decided only on the whole graph.
-func Needed(search job.Search) bool {
-	return slices.ContainsFunc(search.Plan.Claims, func(c judge.Claim) bool { return onWholeRuns(&c, search.System) })
+// findsShortest reports whether any loop will do for a lasso. Otherwise a loop has to tour some steps or states, and
+// the shortest tour is too hard to find.
+func findsShortest(search job.Search) bool {
+	sys := search.System
+	fair := sys.Setting().Fairness != model.NoFairness && !synchronous(sys) && !lockStep(sys)
+	return !slices.ContainsFunc(search.Plan.Claims, func(c judge.Claim) bool {
+		return c.AlmostSurely || c.Kind == judge.Liveness && fair
+	})
 }
 
+// onWholeRuns reports whether a claim can be decided only on the graph.
 func onWholeRuns(claim *judge.Claim, sys *kernel.System) bool {
 	return claim.Kind == judge.Liveness || claim.Kind == judge.Cost || claim.Kind == judge.Relation ||
 		claim.Kind == judge.End && synchronous(sys)
@@ -29,12 +36,17 @@ func onWholeRuns(claim *judge.Claim, sys *kernel.System) bool {
 func synchronous(sys *kernel.System) bool { return sys.Program().Signature().Kind == kernel.KindSync }
 
 func lockStep(sys *kernel.System) bool {
-	return sys.Program().Signature().Kind == kernel.KindField
+	field, ok := sys.Program().(*kernel.Field)
+	return ok && field.LockStep
 }
 
 // Run decides every claim of a search. It applies no reduction and saves no snapshot.
-func Run(ctx context.Context, search job.Search, t *tables.Tables) (job.Outcome, error) {
-	b := newBuilder(search, t)
+func Run(ctx context.Context, search job.Search) (job.Outcome, error) {
+	if !findsShortest(search) {
+		// Cutting the graph short could change which lasso is found, and MaxSteps depends on the threads.
+		search.MaxSteps = -1
+	}
+	b := newBuilder(search, tables.New(search.Job, search.System))
 	defer b.numbers.index.Free()
 	if err := b.search(ctx); err != nil {
 		if _, located := errors.AsType[*job.Fault](err); !located {
@@ -181,7 +193,7 @@ func (b *builder) conclude(ctx context.Context) {
 				b.outcome.Pruned[0]))
 		}
 	}
-	if lockStep(b.System) && len(b.outcome.Pruned) == 0 && b.MaxSteps < 0 {
+	if lockStep(b.System) && len(b.outcome.Pruned) == 0 {
 		b.measureSettling(ctx)
 	}
 }

@@ -103,11 +103,11 @@ func (w *worker) examine(e *expansion, from tables.Vector) (err error) {
 	if e.breaks, err = w.cursor.Judge(from); err != nil {
 		return err
 	}
-	if err = w.watch(from); err != nil {
-		return err
-	}
 	var steps []tables.Step
 	if steps, e.ended, err = w.cursor.Successors(from); err != nil {
+		return err
+	}
+	if err = w.watch(from, e.ended); err != nil {
 		return err
 	}
 	for i, step := range steps {
@@ -141,9 +141,11 @@ func (w *worker) addArc(a arc, to tables.Vector) {
 	w.arcs = append(w.arcs, a)
 }
 
-func (w *worker) watch(v tables.Vector) error {
+func (w *worker) watch(v tables.Vector, ended bool) error {
 	for _, watched := range w.watched {
-		if err := kernel.Guard(func() {
+		if watched.atEnds && !ended {
+			w.verdicts = append(w.verdicts, false)
+		} else if err := kernel.Guard(func() {
 			holds, _ := w.cursor.Holds(watched.condition, v)
 			w.verdicts = append(w.verdicts, holds)
 		}); err != nil {

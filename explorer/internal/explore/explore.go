@@ -1,17 +1,29 @@
-// Package explore checks one instance that has a state graph. It picks the engine and the reductions that fit the
-// claims.
+// Package explore checks one instance that has a state graph. It picks the engine that fits the claims.
 package explore
 
 import (
 	"context"
+	"slices"
 
 	"github.com/recount-checker/recount/explorer/internal/cycles"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/explorer/internal/reduce"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
 )
 
 // Instance searches one instance of an asynchronous algorithm, a machine, a field program, or a synchronous algorithm
 // with coins or faults.
 func Instance(ctx context.Context, search job.Search) (job.Outcome, error) {
-	return cycles.Run(ctx, search, tables.New(search.Job, search.System))
+	kind := search.System.Program().Signature().Kind
+	live := slices.ContainsFunc(search.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.Liveness })
+	// A synchronous run has costs, a limit on its rounds, and loops that count as ends.
+	if !live && kind != kernel.KindSync {
+		return reduce.Run(ctx, search)
+	}
+	outcome, err := cycles.Run(ctx, search)
+	if live && (search.PartialOrder && kind == kernel.KindAsync || search.Symmetry && search.Plan.Symmetric) {
+		outcome.Notes.Add("no reduction was applied, since one could hide a violation of liveness")
+	}
+	return outcome, err
 }

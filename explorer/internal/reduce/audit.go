@@ -1,0 +1,273 @@
+package reduce
+
+import (
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// mostAudited is how many situations are audited together with all their renamings. A set of addresses alone can have
+// 2^n, so later ones are audited under the group's generators only.
+const mostAudited = 100_000
+
+// audit checks, as the search goes, that the algorithm and the claims respect the group. The workers share it.
+type audit struct {
+	*group
+	claims []judge.Claim
+	// refused says that the claims or the bounds rule symmetry out.
+	refused atomic.Bool
+
+	mu      sync.Mutex
+	passed  map[situation]bool
+	partial bool
+	// falsehood stays set, so that no worker takes a situation for passed after its audit failed.
+	falsehood *kernel.ModelError
+}
+
+// refuse ends the search, which must begin again without symmetry.
+func (a *audit) refuse() {
+	a.refused.Store(true)
+	panic(&kernel.ModelError{Cause: errAsymmetric.Error()})
+}
+
+// require audits a situation and all that the group makes of it. It returns how many situations that adds.
+func (a *audit) require(first situation) (added int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.falsehood != nil {
+		panic(a.falsehood)
+	}
+	if a.passed[first] {
+		return 0
+	}
+	for work := []situation{first}; len(work) > 0; work = work[1:] {
+		for _, r := range a.generators {
+			image := a.rename(work[0], r)
+			a.compare(work[0], image, r)
+			if a.passed[image] {
+				continue
+			}
+			if a.partial = len(a.passed) >= mostAudited; a.partial {
+				work = work[:1]
+			} else {
+				a.passed[image], work, added = true, append(work, image), added+1
+			}
+		}
+	}
+	return added
+}
+
+func (a *audit) compare(s, image situation, r renaming) {
+	switch {
+	case maps.Equal(a.behaviour(s, r, a.claims), a.behaviour(image, nil, a.claims)):
+	case s.condition != nil || maps.Equal(a.behaviour(s, r, nil), a.behaviour(image, nil, nil)):
+		a.refuse()
+	default:
+		a.falsehood = &kernel.ModelError{Cause: fmt.Sprintf("it is declared Symmetric, but %s does not treat nodes alike: "+
+			"%s, once the nodes are renamed, is %s, yet the results do not correspond; look for a UID, a port kept in a "+
+			"state, or the order of NodeIDs, or else drop the declaration", s.call, s.describe(), image.describe())}
+		panic(a.falsehood)
+	}
+}
+
+func (s situation) describe() string {
+	switch s.call {
+	case sharedMoves:
+		return fmt.Sprintf("the shared value %s", kernel.Encode(s.input))
+	case moves:
+		return fmt.Sprintf("state %s with the shared value %s", kernel.Encode(s.local), kernel.Encode(s.input))
+	case receive, wake:
+		return fmt.Sprintf("message %s to ID %d in state %s", kernel.Encode(s.input), s.node+1, kernel.Encode(s.local))
+	default:
+		return fmt.Sprintf("ID %d in state %s", s.node+1, kernel.Encode(s.local))
+	}
+}
+
+// auditor is one worker's part in an audit. It remembers by the tables' numbers what it has passed on.
+type auditor struct {
+	*audit
+	t       *tables.Tables
+	cursor  *tables.Cursor
+	watches []watch
+	// known holds a slot, its value and one more number.
+	known  map[[3]uint32]struct{}
+	scenes map[string]struct{}
+	key    []byte
+	// positional is what a condition must not read.
+	positional judge.Reads
+}
+
+// watch is a claim on states, or on ends only.
+type watch struct {
+	premise, condition *watchedCondition
+	atEnds             bool
+}
+
+type watchedCondition struct {
+	*tables.Condition
+	// addressed says, by position and state, whether the view holds an address: 0 is unknown, 1 no and 2 yes.
+	addressed [][]uint8
+	index     int
+}
+
+func (a *audit) newAuditor(cursor *tables.Cursor) *auditor {
+	t := cursor.Tables()
+	w := &auditor{
+		audit: a, t: t, cursor: cursor, known: map[[3]uint32]struct{}{}, scenes: map[string]struct{}{},
+		positional: judge.ReadsPositions | judge.ReadsExtremes,
+	}
+	if a.sys.Setting().Faults.Partition > 0 {
+		w.positional |= judge.ReadsInstance // That covers the severed links.
+	}
+	watched := func(c *judge.Condition, index int) *watchedCondition {
+		if c == nil {
+			return nil
+		}
+		return &watchedCondition{Condition: t.Condition(c), addressed: make([][]uint8, t.Nodes()), index: index}
+	}
+	for i, claim := range a.claims {
+		if claim.Condition != nil {
+			w.watches = append(w.watches, watch{watched(claim.Premise, 2*i), watched(claim.Condition, 2*i+1), claim.Kind == judge.End})
+		}
+	}
+	return w
+}
+
+func (w *auditor) isNew(slot int, value, other uint32) bool {
+	key := [3]uint32{uint32(slot), value, other}
+	if _, known := w.known[key]; known {
+		return false
+	}
+	const size = 32
+	w.known[key] = struct{}{}
+	w.t.Charge(size)
+	return true
+}
+
+func (w *auditor) submit(s situation) {
+	const size = 400
+	w.t.Charge(size * w.require(s))
+}
+
+// state audits every call of the user's code that expanding and judging a state makes.
+func (w *auditor) state(v tables.Vector, steps []tables.Step) {
+	if program, ok := w.sys.Program().(*kernel.Async); ok {
+		w.async(program, v)
+	} else {
+		w.machine(v)
+	}
+	ended := !slices.ContainsFunc(steps, func(step tables.Step) bool { _, forced := step.Action.Task(); return forced })
+	for _, c := range w.watches {
+		if (ended || !c.atEnds) && (c.premise == nil || w.holds(c.premise, v)) {
+			w.holds(c.condition, v)
+		}
+	}
+}
+
+func (w *auditor) machine(v tables.Vector) {
+	slot := w.t.SharedSlot()
+	shared := w.t.Value(slot, v[slot])
+	if w.isNew(slot, v[slot], 0) {
+		w.submit(situation{call: sharedMoves, input: shared})
+	}
+	for position, local := range v[:w.t.Nodes()] {
+		if w.isNew(position, local, v[slot]) {
+			w.submit(situation{call: moves, local: w.t.Value(position, local), input: shared})
+		}
+	}
+}
+
+func (w *auditor) async(program *kernel.Async, v tables.Vector) {
+	environment, setting := w.t.Environment(v[w.t.EnvironmentSlot()]), w.sys.Setting()
+	for position, local := range v[:w.t.Nodes()] {
+		if environment.Health[position] != kernel.Running {
+			continue
+		}
+		if program.Timer != nil && w.isNew(position, local, 0) {
+			w.submit(situation{call: timeout, node: position, local: w.t.Value(position, local)})
+		}
+		if environment.Used.Restart < setting.Faults.Restart && w.isNew(position, local, 1) {
+			w.submit(situation{call: restart, node: position, local: w.t.Value(position, local)})
+		}
+	}
+	for link, l := range w.sys.Instance().Network.Links() {
+		slot := w.t.ChannelSlot(link)
+		if v[slot] == 0 {
+			continue
+		}
+		heads, kind, local := w.t.Channel(link, v[slot]), receive, 2*v[l.To]
+		if setting.Channels != model.Unordered {
+			heads = heads[:1]
+		}
+		if environment.Health[l.To] == kernel.Asleep {
+			kind, local = wake, local+1
+		}
+		for _, head := range heads {
+			if w.isNew(slot, head, local) {
+				w.submit(situation{call: kind, node: l.To, link: link, local: w.t.Value(l.To, v[l.To]), input: w.t.Message(link, head)})
+			}
+		}
+	}
+}
+
+// holds judges a condition, and audits that it would say the same of every renaming of the state.
+func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
+	holds, reads := w.cursor.Holds(c.Condition, v)
+	if reads&w.positional != 0 {
+		w.refuse()
+	}
+	addressed := c.Shared != nil
+	for position, local := range v[:w.t.Nodes()] {
+		known := cell(&c.addressed[position], local)
+		if *known == 0 {
+			state := w.t.Value(position, local)
+			w.submit(situation{call: view, local: state, condition: c.Condition.Condition})
+			*known = 1 + uint8(min(1, len(mentioned(c.View(state), w.t.Nodes()))))
+		}
+		addressed = addressed || *known == 2
+	}
+	if addressed {
+		w.scene(c, v)
+	}
+	return holds
+}
+
+// scene audits a check whose views or shared value may hold addresses, and so change under a renaming.
+func (w *auditor) scene(c *watchedCondition, v tables.Vector) {
+	s, shared := situation{call: check, condition: c.Condition.Condition}, w.t.SharedSlot()
+	w.key = binary.AppendUvarint(w.key[:0], uint64(c.index))
+	if c.Shared != nil {
+		w.key, s.input = binary.AppendUvarint(w.key, uint64(v[shared])), w.t.Value(shared, v[shared])
+	}
+	var running []int
+	var numbers []uint32
+	for position, health := range w.t.Environment(v[w.t.EnvironmentSlot()]).Health {
+		if health != kernel.Crashed {
+			running, numbers = append(running, position), append(numbers, w.cursor.View(c.Condition, position, v[position]))
+		}
+	}
+	slices.Sort(numbers)
+	for _, number := range numbers {
+		w.key = binary.AppendUvarint(w.key, uint64(number))
+	}
+	if _, known := w.scenes[string(w.key)]; known {
+		return
+	}
+	const overhead = 40
+	w.scenes[string(w.key)] = struct{}{}
+	w.t.Charge(len(w.key) + overhead)
+	views := make([]kernel.Value, len(running))
+	for i, position := range running {
+		views[i] = c.View(w.t.Value(position, v[position]))
+	}
+	s.local = sortedList(views)
+	w.submit(s)
+}

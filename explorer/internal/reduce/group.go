@@ -1,0 +1,163 @@
+package reduce
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// mostRenamed is the most nodes that symmetry handles, so that a position fits a byte.
+const mostRenamed = math.MaxUint8
+
+// renaming gives the new position of the node at each position.
+type renaming []int
+
+func identity(n int) renaming {
+	r := make(renaming, n)
+	for position := range r {
+		r[position] = position
+	}
+	return r
+}
+
+// cycle moves each of some positions to the next.
+func cycle(n int, positions ...int) renaming {
+	r := identity(n)
+	for i, position := range positions {
+		r[position] = positions[(i+1)%len(positions)]
+	}
+	return r
+}
+
+// value renames the addresses in a user's value. A number that is no node's address, such as zero, stays.
+func (r renaming) value(v kernel.Value) kernel.Value {
+	if r == nil {
+		return v
+	}
+	return kernel.Rewrite(v, func(id model.NodeID) model.NodeID {
+		if id < 1 || int(id) > len(r) {
+			return id
+		}
+		return model.NodeID(r[id-1] + 1)
+	})
+}
+
+// group is the renamings that keep the network and the start states as they are: every permutation within each class,
+// or on a ring the rotations.
+type group struct {
+	sys *kernel.System
+	// classes partition the positions, each in ascending order.
+	classes   [][]int
+	rotations []renaming
+	// generators give the whole group when composed.
+	generators []renaming
+	// linkAt finds a link by its ends.
+	linkAt map[[2]int]int
+}
+
+// findGroup returns the symmetries of a system, or nil if it has none.
+func findGroup(sys *kernel.System) *group {
+	network := sys.Instance().Network
+	n := network.Size()
+	g := &group{sys: sys, linkAt: map[[2]int]int{}}
+	for i, link := range network.Links() {
+		g.linkAt[[2]int{link.From, link.To}] = i
+	}
+	if len(g.linkAt) < len(network.Links()) {
+		return nil // Parallel links leave open which goes where.
+	}
+	if network.IsRing() {
+		g.findRotations(n)
+	} else {
+		g.findClasses(n)
+	}
+	if g.generators == nil {
+		return nil
+	}
+	return g
+}
+
+func (g *group) findRotations(n int) {
+	for by := 1; by < n; by++ {
+		if r := renaming(slices.Concat(identity(n)[by:], identity(by))); g.preserves(r, 0) {
+			g.rotations = append(g.rotations, r)
+		}
+	}
+	if g.rotations != nil {
+		g.generators = g.rotations[:1]
+	}
+}
+
+func (g *group) findClasses(n int) {
+	for position := range n {
+		i := slices.IndexFunc(g.classes, func(class []int) bool { return g.preserves(cycle(n, class[0], position), position) })
+		if i < 0 {
+			i, g.classes = len(g.classes), append(g.classes, nil)
+		}
+		g.classes[i] = append(g.classes[i], position)
+	}
+	for _, class := range g.classes {
+		if len(class) > 1 {
+			g.generators = append(g.generators, cycle(n, class[:2]...))
+		}
+		if len(class) > 2 {
+			g.generators = append(g.generators, cycle(n, class...))
+		}
+	}
+}
+
+// preserves reports whether a renaming keeps the network and the starts. It looks first at the likeliest exception.
+func (g *group) preserves(r renaming, likeliest int) bool {
+	network, weighed := g.sys.Instance().Network, g.sys.Program().Signature().Knows.Has(model.KnowsWeights)
+	for _, link := range network.Links() {
+		image, exists := g.linkAt[[2]int{r[link.From], r[link.To]}]
+		if !exists || weighed && network.Link(image).Weight != link.Weight {
+			return false
+		}
+	}
+	alike := func(s situation) bool {
+		return maps.Equal(g.behaviour(s, r, nil), g.behaviour(g.rename(s, r), nil, nil))
+	}
+	if !alike(situation{call: start, node: likeliest}) {
+		return false
+	}
+	for position := range r {
+		if !alike(situation{call: start, node: position}) {
+			return false
+		}
+	}
+	return g.sys.Program().Signature().Kind != kernel.KindMachine || alike(situation{call: startShared})
+}
+
+func (g *group) link(link int, r renaming) int {
+	if r == nil {
+		return link
+	}
+	l := g.sys.Instance().Network.Link(link)
+	return g.linkAt[[2]int{r[l.From], r[l.To]}]
+}
+
+// pair makes lists that == compares.
+type pair struct{ first, rest any }
+
+// sent renames messages, and keeps of their order only what matters: that on each link.
+func (g *group) sent(sent []kernel.Sent, r renaming) (list any) {
+	renamed := make([]kernel.Sent, len(sent))
+	for i, m := range sent {
+		renamed[i] = kernel.Sent{Link: g.link(m.Link, r), Message: r.value(m.Message)}
+	}
+	slices.SortStableFunc(renamed, func(a, b kernel.Sent) int {
+		if a.Link == b.Link && g.sys.Setting().Channels == model.Unordered {
+			return kernel.Compare(a.Message, b.Message)
+		}
+		return cmp.Compare(a.Link, b.Link)
+	})
+	for _, m := range renamed {
+		list = pair{m, list}
+	}
+	return list
+}

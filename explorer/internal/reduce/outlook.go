@@ -1,0 +1,186 @@
+package reduce
+
+import (
+	"context"
+	"math/big"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// outlook tells what each node of an asynchronous algorithm may yet do. It comes of giving every state of a node every
+// message that its links can ever carry, so it covers all runs and more.
+type outlook struct {
+	nodes []nodeOutlook
+	// inputs numbers each link's messages among the inputs of its receiver.
+	inputs []map[kernel.Value]int
+	// quiet says that some timer can wait for all channels to be empty.
+	quiet bool
+}
+
+type nodeOutlook struct {
+	futures map[kernel.Value]*future
+	// states and inputs are in the order found.
+	states []*future
+	inputs []kernel.Sent
+}
+
+// future is what a node may do in one state or in any that can follow without a fault. An input stirs a node if it
+// makes it change or send.
+type future struct {
+	state kernel.Value
+	// sendsOn holds outgoing ports, stirredOn incoming ones, and stirredBy inputs.
+	sendsOn, stirredOn, stirredBy big.Int
+	before                        []*future
+	// tried is how many of the node's inputs it has been given, or -1 before its timer and restart.
+	tried int
+}
+
+// forecaster computes an outlook on plain values, which keeps states that no run reaches out of the tables.
+type forecaster struct {
+	*outlook
+	sys     *kernel.System
+	program *kernel.Async
+	network *model.Network
+	// calls is how many more the user's code may be given.
+	calls int
+}
+
+// forecast returns the outlook of a system, or nil if that takes more than so many calls of the user's code.
+func forecast(ctx context.Context, sys *kernel.System, calls int) *outlook {
+	network := sys.Instance().Network
+	f := &forecaster{sys: sys, program: sys.Program().(*kernel.Async), network: network, calls: calls, outlook: &outlook{
+		nodes: make([]nodeOutlook, network.Size()), inputs: make([]map[kernel.Value]int, len(network.Links())),
+	}}
+	for position := range f.nodes {
+		f.nodes[position].futures = map[kernel.Value]*future{}
+		f.try(position, nil, f.program.Start)
+	}
+	for left := calls; left != f.calls; {
+		left = f.calls
+		for position := range f.nodes {
+			for i := 0; i < len(f.nodes[position].states); i++ {
+				if f.catchUp(position, f.nodes[position].states[i]); f.calls < 0 || ctx.Err() != nil {
+					return nil
+				}
+			}
+		}
+	}
+	if f.calls < 0 {
+		return nil
+	}
+	for _, node := range f.nodes {
+		spreadBack(node.states)
+	}
+	return f.outlook
+}
+
+// catchUp gives a state all that it has not been given yet.
+func (f *forecaster) catchUp(position int, from *future) {
+	if from.tried < 0 {
+		from.tried = 0
+		f.tryAlone(position, from)
+	}
+	for node := &f.nodes[position]; from.tried < len(node.inputs) && f.calls >= 0; from.tried++ {
+		input := node.inputs[from.tried]
+		port := f.network.Link(input.Link).ToPort
+		if f.try(position, from, func(at kernel.Site) (kernel.Value, []kernel.Sent) {
+			return f.program.Receive(at, from.state, port, input.Message)
+		}) {
+			from.stirredOn.SetBit(&from.stirredOn, int(port), 1)
+			from.stirredBy.SetBit(&from.stirredBy, from.tried, 1)
+		}
+	}
+}
+
+func (f *forecaster) tryAlone(position int, from *future) {
+	if f.sys.Setting().Faults.Restart > 0 {
+		f.try(position, nil, func(at kernel.Site) (kernel.Value, []kernel.Sent) { return f.program.Restart(at, from.state) })
+	}
+	timer := model.TimerOff
+	if f.program.Timer == nil || kernel.Guard(func() { timer = f.program.Timer(from.state) }) != nil || timer == model.TimerOff {
+		return
+	}
+	f.quiet = f.quiet || timer == model.TimerWhenQuiet
+	f.try(position, from, func(at kernel.Site) (kernel.Value, []kernel.Sent) { return f.program.Timeout(at, from.state) })
+}
+
+// try records every outcome of a handler as following a state, if there is one, and reports whether it stirs the node.
+// A handler may well panic on a message that no run gives it. If a run does, the search will come upon that itself.
+func (f *forecaster) try(position int, from *future, handle func(kernel.Site) (kernel.Value, []kernel.Sent)) (stirs bool) {
+	for coins := range kernel.AllCoins() {
+		if f.calls--; f.calls < 0 {
+			break
+		}
+		err := kernel.Guard(func() {
+			next, sent := handle(kernel.Site{Instance: f.sys.Instance(), Position: position, Coins: coins})
+			if from == nil || next != from.state || len(sent) > 0 {
+				stirs = true
+				f.record(position, from, next, sent)
+			}
+		})
+		stirs = stirs || err != nil
+	}
+	return stirs
+}
+
+func (f *forecaster) record(position int, from *future, next kernel.Value, sent []kernel.Sent) {
+	// The state that Start gives a node that a message wakes is never held to the bounds.
+	if from != nil && firstBroken(f.sys, next) >= 0 {
+		return
+	}
+	node := &f.nodes[position]
+	to := node.futures[next]
+	if to == nil {
+		to = &future{state: next, tried: -1}
+		node.futures[next], node.states = to, append(node.states, to)
+	}
+	if from != nil && from != to && (len(to.before) == 0 || to.before[len(to.before)-1] != from) {
+		to.before = append(to.before, from)
+	}
+	for _, m := range sent {
+		link := f.network.Link(m.Link)
+		if from != nil {
+			from.sendsOn.SetBit(&from.sendsOn, int(link.FromPort), 1)
+		}
+		if f.inputs[m.Link] == nil {
+			f.inputs[m.Link] = map[kernel.Value]int{}
+		}
+		if _, known := f.inputs[m.Link][m.Message]; !known {
+			receiver := &f.nodes[link.To]
+			f.inputs[m.Link][m.Message], receiver.inputs = len(receiver.inputs), append(receiver.inputs, m)
+		}
+	}
+}
+
+// firstBroken returns the index of the first bound that a node's state breaks, or -1.
+func firstBroken(sys *kernel.System, state kernel.Value) int {
+	for i, bound := range sys.Bounds() {
+		if !bound.Within(state) {
+			return i
+		}
+	}
+	return -1
+}
+
+// spreadBack adds to each state's future those of the states that can follow it.
+func spreadBack(states []*future) {
+	var missing big.Int
+	absorb := func(into, from *big.Int) bool {
+		if missing.AndNot(from, into).Sign() == 0 {
+			return false
+		}
+		into.Or(into, from)
+		return true
+	}
+	for work := append([]*future(nil), states...); len(work) > 0; {
+		later := work[len(work)-1]
+		work = work[:len(work)-1]
+		for _, earlier := range later.before {
+			sends, stirred := absorb(&earlier.sendsOn, &later.sendsOn), absorb(&earlier.stirredBy, &later.stirredBy)
+			if absorb(&earlier.stirredOn, &later.stirredOn) || sends || stirred {
+				work = append(work, earlier)
+			}
+		}
+	}
+}

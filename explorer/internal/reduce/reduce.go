@@ -1,0 +1,225 @@
+// Package reduce searches a smaller graph that gives the same verdict on the claims of kind State, Step, End and
+// Sometimes: by partial order, which takes one order of steps that commute, and by symmetry, which keeps one of the
+// states that differ only in the nodes' names. Neither keeps fair cycles, so liveness never comes here.
+package reduce
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/search"
+	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// effort bounds the work that goes into finding out how to search, and into shortening what was found.
+type effort struct {
+	// trialStates is how far a search with partial order goes before it is asked whether that pays.
+	trialStates uint64
+	// exactStates is how far a search without it goes for a shortest counterexample.
+	exactStates uint64
+	// briefCalls and thoroughCalls are what an outlook may cost before the trial, and after it.
+	briefCalls, thoroughCalls int
+}
+
+var usualEffort = effort{trialStates: 1 << 15, exactStates: 1 << 18, briefCalls: 1 << 11, thoroughCalls: 1 << 18}
+
+// mode is one way to search. A snapshot records it.
+type mode struct {
+	Symmetry, PartialOrder bool
+	// Thorough uses the dearer outlook, and Trial stops at effort.trialStates.
+	Thorough, Trial bool
+}
+
+type runner struct {
+	job.Search
+	effort
+	group *group
+	// brief and thorough are the outlooks. Either may give nil.
+	brief, thorough func() *outlook
+	notes           job.Names
+	// saved is the rest of the snapshot to resume, if any.
+	saved io.Reader
+}
+
+var errAsymmetric = errors.New("a property or a bound tells the nodes apart")
+
+// Run searches with the reductions that the job allows and that are sound for it.
+func Run(ctx context.Context, request job.Search) (job.Outcome, error) {
+	return usualEffort.run(ctx, request)
+}
+
+func (e effort) run(ctx context.Context, request job.Search) (job.Outcome, error) {
+	r := &runner{Search: request, effort: e, brief: lazyOutlook(ctx, request.System, e.briefCalls)}
+	r.thorough = lazyOutlook(ctx, request.System, e.thoroughCalls)
+	r.findSymmetry()
+	ordered := request.PartialOrder && request.System.Program().Signature().Kind == kernel.KindAsync
+	first := mode{Symmetry: r.group != nil, PartialOrder: ordered, Trial: ordered}
+	m, err := r.resume(first)
+	if err != nil {
+		return job.Outcome{}, err
+	}
+	outcome, err := r.least(ctx, &m)
+	if errors.Is(err, errAsymmetric) {
+		m, m.Symmetry = first, false
+		outcome, err = r.least(ctx, &m)
+	}
+	if m.Symmetry {
+		outcome.Reductions.Add(job.Symmetry)
+	} else if r.group != nil {
+		r.notes.Add("symmetry was not applied: " + errAsymmetric.Error())
+	}
+	if m.PartialOrder {
+		outcome.Reductions.Add(job.PartialOrder)
+		outcome.Depth = -1 // A state that is few steps away may come late, or not at all.
+	}
+	outcome.Notes.Add(r.notes...)
+	return outcome, err
+}
+
+func lazyOutlook(ctx context.Context, sys *kernel.System, calls int) func() *outlook {
+	return sync.OnceValue(func() *outlook {
+		// On a one-way ring, a node with a message and no timer is already a stubborn set by itself.
+		network := sys.Instance().Network
+		if network.IsRing() && network.Directed() && sys.Program().(*kernel.Async).Timer == nil &&
+			sys.Setting().Channels != model.Unordered {
+			return nil
+		}
+		return forecast(ctx, sys, calls)
+	})
+}
+
+func (r *runner) findSymmetry() {
+	kind := r.System.Program().Signature().Kind
+	switch size := r.System.Instance().Network.Size(); {
+	case !r.Symmetry || !r.Plan.Symmetric || size == 1:
+	case kind != kernel.KindAsync && kind != kernel.KindMachine:
+		r.notes.Add("symmetry was not applied: it is for asynchronous algorithms and machines")
+	case size > mostRenamed:
+		r.notes.Add(fmt.Sprintf("symmetry was not applied: it handles up to %d nodes", mostRenamed))
+	default:
+		r.group = findGroup(r.System)
+	}
+}
+
+// least returns the outcome with the shortest counterexample that is cheap to find. It is the same for any MaxSteps
+// that admits it. It leaves in m the mode that it settled on.
+func (r *runner) least(ctx context.Context, m *mode) (job.Outcome, error) {
+	if m.PartialOrder && r.MaxSteps >= 0 {
+		if outcome, err := r.exactly(ctx, *m, r.MaxSteps); err != nil || outcome.Stopped == "" {
+			return outcome, err
+		}
+	}
+	outcome, err := r.settle(ctx, m)
+	if err != nil || outcome.Finding == nil || !m.PartialOrder {
+		return outcome, err
+	}
+	exact, err := r.exactly(ctx, *m, outcome.Finding.Run.Len())
+	if err == nil && exact.Finding != nil {
+		outcome.Finding = exact.Finding
+	} else if err == nil {
+		outcome.Finding.Run = trim(ctx, r.System, &r.Plan.Claims[outcome.Finding.Claim], outcome.Finding.Run)
+		r.notes.Add("under partial order, the counterexample may not be the shortest")
+	}
+	return outcome, err
+}
+
+// exactly searches the first levels without partial order, unless they hold too many states.
+func (r *runner) exactly(ctx context.Context, m mode, steps int) (job.Outcome, error) {
+	return r.aside(ctx, m, steps, r.exactStates)
+}
+
+func (r *runner) aside(ctx context.Context, m mode, steps int, states uint64) (job.Outcome, error) {
+	request := r.Search
+	request.MaxSteps, request.MaxStates, request.Snapshots = steps, states, nil
+	return r.attempt(ctx, request, mode{Symmetry: m.Symmetry})
+}
+
+// settle searches in one mode after another, until one is not a trial that outgrew its limit.
+func (r *runner) settle(ctx context.Context, m *mode) (job.Outcome, error) {
+	for {
+		request := r.Search
+		if m.PartialOrder {
+			request.MaxSteps = -1
+		}
+		capped := m.Trial && (r.MaxStates == 0 || r.MaxStates > r.trialStates)
+		if capped {
+			request.MaxStates = r.trialStates
+		}
+		request.Snapshots = r.snapshots(*m, capped)
+		outcome, err := r.attempt(ctx, request, *m)
+		outgrown := capped && outcome.Stopped != "" && !outcome.OutOfMemory && ctx.Err() == nil
+		switch {
+		case err != nil || !outgrown:
+			return outcome, err
+		case outcome.Finding != nil:
+			outcome.Stopped = ""
+			return outcome, nil
+		case !m.Thorough && r.brief() == nil && r.thorough() != nil:
+			m.Thorough = true
+		default:
+			m.Trial = false
+			if m.PartialOrder, err = r.pays(ctx, *m, outcome.Depth); err != nil {
+				return job.Outcome{}, err
+			}
+		}
+		if ctx.Err() != nil { // What was just decided may rest on work cut short.
+			return job.Outcome{Stopped: context.Cause(ctx).Error(), Depth: -1}, nil
+		}
+	}
+}
+
+// pays reports whether partial order is worth its cost for each state, given the depth that its trial reached. A job
+// that allows nothing else has asked for it.
+func (r *runner) pays(ctx context.Context, m mode, depth int) (bool, error) {
+	if !r.Symmetry || m.Symmetry || depth < 0 {
+		return true, nil
+	}
+	const leastGain = 2
+	plain, err := r.aside(ctx, m, depth, leastGain*r.trialStates)
+	return plain.Stopped != "", err
+}
+
+// attempt is one search in one mode.
+func (r *runner) attempt(ctx context.Context, request job.Search, m mode) (job.Outcome, error) {
+	if !m.Symmetry && !m.PartialOrder {
+		return search.Run(ctx, request)
+	}
+	var foreseen *outlook
+	if m.Thorough {
+		foreseen = r.thorough()
+	} else if m.PartialOrder {
+		foreseen = r.brief()
+	}
+	checks := &audit{group: r.group, claims: append([]judge.Claim{}, r.Plan.Claims...), passed: map[situation]bool{}}
+	outcome, err := search.RunWith(ctx, request, tables.New(r.Job, r.System), func(cursor *tables.Cursor) (reducer search.Reducer) {
+		if m.PartialOrder {
+			reducer.Ample = newChooser(cursor, r.Plan.Claims, foreseen).ample
+		}
+		if m.Symmetry {
+			reducer.Canonical = r.group.newCanon(cursor).canonical
+			inspect, ample := checks.newAuditor(cursor).state, reducer.Ample
+			reducer.Ample = func(from tables.Vector, steps []tables.Step, seen func(int) bool) []int {
+				if inspect(from, steps); ample == nil {
+					return nil
+				}
+				return ample(from, steps, seen)
+			}
+		}
+		return reducer
+	})
+	if checks.refused.Load() {
+		return job.Outcome{}, errAsymmetric
+	}
+	if checks.partial {
+		outcome.Notes.Add("the algorithm has too many situations to check Symmetric under every renaming: " +
+			"the later ones were checked under a few")
+	}
+	return outcome, err
+}

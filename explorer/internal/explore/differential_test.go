@@ -2,124 +2,23 @@ package explore_test
 
 import (
 	"fmt"
-	"os"
+	"maps"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/internal/explore"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/oracle"
+	"github.com/recount-checker/recount/explorer/internal/reduce"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties"
 	"github.com/recount-checker/recount/properties/judge"
 )
-
-var long = os.Getenv("RECOUNT_LONG") != ""
-
-// trial is a random case with what the naive methods say of it.
-type trial struct {
-	oracle.Case
-	search job.Search
-	*oracle.Expectation
-}
-
-// census counts what the cases of a test showed, so that the test cannot pass by meeting only dull ones.
-type census map[string]int
-
-func (c census) note(what string, happened bool) {
-	if happened {
-		c[what]++
-	}
-}
-
-func (c census) requireAtLeast(t *testing.T, least int, things ...string) {
-	t.Helper()
-	t.Log(c)
-	for _, what := range things {
-		require.GreaterOrEqual(t, c[what], least, "too few cases showed: %s", what)
-	}
-}
-
-// eachTrial goes through the small cases among the first seeds of a family. Fixed seeds let the census be asserted.
-func eachTrial(t *testing.T, family oracle.Family, seeds int, kinds []judge.Kind, check func(*testing.T, trial)) {
-	t.Helper()
-	mostStates := uint64(150)
-	if long {
-		seeds, mostStates = 3*seeds, 300
-	}
-	if soak := os.Getenv("RECOUNT_SEEDS"); soak != "" {
-		_, err := fmt.Sscan(soak, &seeds)
-		require.NoError(t, err)
-		mostStates = 1000
-	}
-	for seed := range uint64(seeds) {
-		c := family.Case(seed, kinds...)
-		search, err := c.Search()
-		require.NoError(t, err)
-		expected, err := oracle.Expect(t.Context(), search, mostStates)
-		require.NoError(t, err)
-		if expected != nil {
-			within(t, c, func() { check(t, trial{c, search, expected}) })
-		}
-	}
-}
-
-func within(t *testing.T, c oracle.Case, check func()) {
-	defer func() {
-		if t.Failed() {
-			t.Logf("the case is %#v", c)
-		}
-	}()
-	check()
-}
-
-// replay re-executes a finding's choices through the reference semantics, and requires the judge to accept it.
-func replay(t *testing.T, search job.Search, found *job.Finding) kernel.Run {
-	t.Helper()
-	run := kernel.Run{Lasso: found.Run.Lasso, LoopStart: found.Run.LoopStart}
-	var state *kernel.State
-	for _, choice := range found.Run.Steps {
-		step, err := search.System.Apply(state, choice.Action, kernel.Scripted(choice.Coins))
-		require.NoError(t, err)
-		bound, err := search.System.Beyond(step.State)
-		require.NoError(t, err)
-		require.Empty(t, bound)
-		state, run.Steps = step.State, append(run.Steps, step)
-	}
-	violation, err := search.Plan.Claims[found.Claim].Judge(search.System, run)
-	require.NoError(t, err)
-	require.NotNil(t, violation, "the judge does not accept the finding")
-	require.Equal(t, run.Len(), violation.Step)
-	return run
-}
-
-// requireVerdict searches the trial's instance, and compares all that no reduction may change.
-func (c trial) requireVerdict(t *testing.T) job.Outcome {
-	t.Helper()
-	outcome, err := explore.Instance(t.Context(), c.search)
-	require.NoError(t, err)
-	require.Empty(t, outcome.Stopped)
-	require.Equal(t, c.Violated(), outcome.Finding != nil, "the verdict")
-	if outcome.Finding != nil {
-		replay(t, c.search, outcome.Finding)
-		return outcome
-	}
-	require.Equal(t, c.Whole.Pruned, outcome.Pruned)
-	require.Equal(t, c.Whole.Verbs, outcome.Verbs)
-	require.Equal(t, c.Whole.Moves, outcome.Moves)
-	for _, claim := range c.search.Plan.Claims {
-		if claim.CanBeVacuous() {
-			require.Equal(t, slices.Contains(c.Whole.Exercised, claim.Name), slices.Contains(outcome.Exercised, claim.Name),
-				"whether %s is exercised", claim.Name)
-		}
-		if claim.Cost == nil || claim.Cost.Phase == nil {
-			require.Equal(t, claim.Kind == judge.Liveness && c.Whole.Pruned != nil, outcome.Undecided[claim.Name] != "")
-		}
-	}
-	return outcome
-}
 
 // promisesShortest reports whether every lasso of the trial is promised to be a shortest one.
 func (c trial) promisesShortest() bool {
@@ -138,7 +37,7 @@ func TestDifferentialWholeRuns(t *testing.T) {
 			kinds, seeds = nil, 300
 		}
 		eachTrial(t, family, seeds, kinds, func(t *testing.T, c trial) {
-			outcome := c.requireVerdict(t)
+			outcome := c.requireVerdict(t, explore.Instance)
 			found := outcome.Finding
 			if found == nil {
 				require.Equal(t, c.Whole.States, outcome.States)
@@ -169,4 +68,131 @@ func TestDifferentialWholeRuns(t *testing.T) {
 	seen.requireAtLeast(t, 5, "holds", "state", "step", "end", "cost", "liveness", "weak lasso", "strong lasso",
 		"none lasso", "sure lasso", "shortest lasso", "eventually lasso", "leads-to lasso", "eventually-always lasso",
 		"always-eventually lasso", "terminates lasso")
+}
+
+// hasty changes modes and gives up on the shortest counterexample within a few states, as large searches do.
+var hasty = reduce.Effort{TrialStates: 6, ExactStates: 3, BriefCalls: 10, ThoroughCalls: 1000}
+
+func TestDifferentialReductions(t *testing.T) {
+	seen := census{}
+	for _, family := range []oracle.Family{oracle.Async, oracle.SymmetricAsync, oracle.SymmetricMachine} {
+		eachTrial(t, family, 100, oracle.Safety, func(t *testing.T, c trial) {
+			for _, allowed := range [][2]bool{{false, false}, {true, false}, {false, true}, {true, true}} {
+				c.search.PartialOrder, c.search.Symmetry = allowed[0], allowed[1]
+				outcome := c.requireVerdict(t, explore.Instance)
+				applied := fmt.Sprint(outcome.Reductions)
+				switch {
+				case outcome.Finding != nil:
+					require.Equal(t, c.Safety.Run.Len(), outcome.Finding.Run.Len())
+					require.Equal(t, c.Safety.Claim, outcome.Finding.Claim)
+					seen.note("violated under "+applied, true)
+				case outcome.Reductions == nil:
+					require.Equal(t, c.Whole.States, outcome.States)
+					require.Equal(t, c.Whole.Transitions, outcome.Transitions)
+				case applied == "[symmetry]":
+					require.EqualValues(t, c.Graph.Orbits(), outcome.States)
+				}
+				seen.note("smaller under "+applied, outcome.Finding == nil && outcome.States < c.Whole.States)
+			}
+			seen.note("trimmed", len(c.requireVerdict(t, hasty.Run).Notes) > 0 && c.Violated())
+		})
+	}
+	seen.requireAtLeast(t, 10, "trimmed", "violated under [partial order]", "violated under [symmetry]",
+		"violated under [partial order symmetry]", "smaller under [partial order]", "smaller under [symmetry]",
+		"smaller under [partial order symmetry]")
+}
+
+// spy makes claims that always hold, and notes all that they are shown. That is a finer test than any one verdict.
+type spy struct {
+	mu    sync.Mutex
+	shown map[string]bool
+}
+
+func (s *spy) note(what ...any) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.shown[fmt.Sprint(what...)] = true
+	return nil
+}
+
+func everyView[V comparable](s *spy, where string, view func(oracle.Local) V) properties.Condition {
+	return properties.Nodes(view, func(w properties.World[V]) error {
+		shown := []any{where}
+		for position := range w.Size() {
+			shown = append(shown, w.At(position), w.Crashed(position))
+		}
+		return s.note(shown...)
+	})
+}
+
+func (s *spy) claims(phase int) []judge.Claim {
+	whole := func(l oracle.Local) oracle.Local { return l }
+	return []judge.Claim{
+		properties.Invariant("states", everyView(s, "state", func(l oracle.Local) bool { return l.Phase == phase })).Claim(),
+		properties.AtEnd("ends", everyView(s, "end", whole)).Claim(),
+		properties.OnChange("steps", whole, func(before, after oracle.Local) error { return s.note(before, after) }).Claim(),
+	}
+}
+
+func TestDifferentialPartialOrderShowsClaimsEverything(t *testing.T) {
+	seen := census{}
+	for _, family := range []oracle.Family{oracle.Async, oracle.SymmetricAsync} {
+		eachSearch(t, family, 200, nil, func(t *testing.T, c oracle.Case, search job.Search) {
+			s := &spy{shown: map[string]bool{}}
+			search.Plan.Claims = s.claims(int(c.Seed % 4))
+			full, err := explore.Instance(t.Context(), search)
+			require.NoError(t, err)
+			if full.Stopped != "" {
+				return
+			}
+			everything := maps.Clone(s.shown)
+			clear(s.shown)
+			search.PartialOrder = true
+			reduced, err := explore.Instance(t.Context(), search)
+			require.NoError(t, err)
+			require.Equal(t, everything, s.shown)
+			if reduced.States < full.States {
+				setting := search.System.Setting()
+				seen.note("unordered", setting.Channels == model.Unordered)
+				seen.note("faults", setting.Faults.Total() > 0)
+				seen.note("sleepers", setting.Initiators == model.AnySubset)
+				seen.note("bounds", full.Pruned != nil)
+				seen.note("timers", slices.Contains(full.Verbs, string(kernel.Timeout)))
+			}
+		})
+	}
+	seen.requireAtLeast(t, 10, "unordered", "faults", "sleepers", "bounds", "timers")
+}
+
+func TestDifferentialCheckAtEveryWorkerCount(t *testing.T) {
+	seen := census{}
+	reductions := []explorer.Reduction{explorer.ReduceNone, explorer.ReduceAuto, explorer.ReducePartialOrder, explorer.ReduceSymmetry}
+	for _, family := range oracle.Searched {
+		eachTrial(t, family, 16, nil, func(t *testing.T, c trial) {
+			var first *explorer.Result
+			for _, workers := range []int{1, 2, 8} {
+				result, err := explorer.Check(t.Context(), c.Spec, explorer.Options{Workers: workers, Reduce: reductions[c.Seed%4]})
+				require.NoError(t, err)
+				if first == nil {
+					first = result
+				}
+				require.Equal(t, first, result)
+			}
+			seen[string(first.Verdict)]++
+			require.Equal(t, c.Violated(), first.Verdict == explorer.Violated)
+			if !c.Violated() && first.Reductions == nil {
+				require.Equal(t, c.Whole.States, first.Sizes[0].States)
+			}
+			if first.Verdict == explorer.Holds {
+				for _, claim := range c.search.Plan.Claims {
+					require.True(t, !claim.CanBeVacuous() || slices.Contains(c.Whole.Exercised, claim.Name))
+					require.False(t, claim.Kind == judge.Liveness && c.Whole.Pruned != nil)
+				}
+			}
+			if c.Safety != nil && !c.OnRuns && c.search.System.Setting().Faults.Total() == 0 {
+				require.Equal(t, c.Safety.Run.Len(), first.Counterexample.Steps)
+			}
+		})
+	}
+	seen.requireAtLeast(t, 5, "holds", "violated", "inconclusive")
 }

@@ -18,28 +18,28 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// effort bounds the work that goes into finding out how to search, and into shortening what was found.
-type effort struct {
-	// trialStates is how far a search with partial order goes before it is asked whether that pays.
-	trialStates uint64
-	// exactStates is how far a search without it goes for a shortest counterexample.
-	exactStates uint64
-	// briefCalls and thoroughCalls are what an outlook may cost before the trial, and after it.
-	briefCalls, thoroughCalls int
+// Effort bounds the work that goes into finding out how to search, and into shortening what was found. Tests lower it.
+type Effort struct {
+	// TrialStates is how far a search with partial order goes before it is asked whether that pays.
+	TrialStates uint64
+	// ExactStates is how far a search without it goes for a shortest counterexample.
+	ExactStates uint64
+	// BriefCalls and ThoroughCalls are what an outlook may cost before the trial, and after it.
+	BriefCalls, ThoroughCalls int
 }
 
-var usualEffort = effort{trialStates: 1 << 15, exactStates: 1 << 18, briefCalls: 1 << 11, thoroughCalls: 1 << 18}
+var usualEffort = Effort{TrialStates: 1 << 15, ExactStates: 1 << 18, BriefCalls: 1 << 11, ThoroughCalls: 1 << 18}
 
 // mode is one way to search. A snapshot records it.
 type mode struct {
 	Symmetry, PartialOrder bool
-	// Thorough uses the dearer outlook, and Trial stops at effort.trialStates.
+	// Thorough uses the dearer outlook, and Trial stops at Effort.TrialStates.
 	Thorough, Trial bool
 }
 
 type runner struct {
 	job.Search
-	effort
+	Effort
 	group *group
 	// brief and thorough are the outlooks. Either may give nil.
 	brief, thorough func() *outlook
@@ -52,12 +52,13 @@ var errAsymmetric = errors.New("a property or a bound tells the nodes apart")
 
 // Run searches with the reductions that the job allows and that are sound for it.
 func Run(ctx context.Context, request job.Search) (job.Outcome, error) {
-	return usualEffort.run(ctx, request)
+	return usualEffort.Run(ctx, request)
 }
 
-func (e effort) run(ctx context.Context, request job.Search) (job.Outcome, error) {
-	r := &runner{Search: request, effort: e, brief: lazyOutlook(ctx, request.System, e.briefCalls)}
-	r.thorough = lazyOutlook(ctx, request.System, e.thoroughCalls)
+// Run is the package's [Run] with this effort.
+func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error) {
+	r := &runner{Search: request, Effort: e, brief: lazyOutlook(ctx, request.System, e.BriefCalls)}
+	r.thorough = lazyOutlook(ctx, request.System, e.ThoroughCalls)
 	r.findSymmetry()
 	ordered := request.PartialOrder && request.System.Program().Signature().Kind == kernel.KindAsync
 	first := mode{Symmetry: r.group != nil, PartialOrder: ordered, Trial: ordered}
@@ -132,7 +133,7 @@ func (r *runner) least(ctx context.Context, m *mode) (job.Outcome, error) {
 
 // exactly searches the first levels without partial order, unless they hold too many states.
 func (r *runner) exactly(ctx context.Context, m mode, steps int) (job.Outcome, error) {
-	return r.aside(ctx, m, steps, r.exactStates)
+	return r.aside(ctx, m, steps, r.ExactStates)
 }
 
 func (r *runner) aside(ctx context.Context, m mode, steps int, states uint64) (job.Outcome, error) {
@@ -148,9 +149,9 @@ func (r *runner) settle(ctx context.Context, m *mode) (job.Outcome, error) {
 		if m.PartialOrder {
 			request.MaxSteps = -1
 		}
-		capped := m.Trial && (r.MaxStates == 0 || r.MaxStates > r.trialStates)
+		capped := m.Trial && (r.MaxStates == 0 || r.MaxStates > r.TrialStates)
 		if capped {
-			request.MaxStates = r.trialStates
+			request.MaxStates = r.TrialStates
 		}
 		request.Snapshots = r.snapshots(*m, capped)
 		outcome, err := r.attempt(ctx, request, *m)
@@ -182,7 +183,7 @@ func (r *runner) pays(ctx context.Context, m mode, depth int) (bool, error) {
 		return true, nil
 	}
 	const leastGain = 2
-	plain, err := r.aside(ctx, m, depth, leastGain*r.trialStates)
+	plain, err := r.aside(ctx, m, depth, leastGain*r.TrialStates)
 	return plain.Stopped != "", err
 }
 

@@ -35,7 +35,7 @@ func (r *runner) snapshots(m mode, capped bool) job.Snapshots {
 	}
 	s := &modeSnapshots{Snapshots: r.Snapshots, mode: m, saved: r.saved}
 	if r.saved = nil; capped {
-		s.most = r.trialStates
+		s.most = r.TrialStates
 	}
 	return s
 }

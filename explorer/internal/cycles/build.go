@@ -2,12 +2,10 @@ package cycles
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/search"
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
@@ -48,17 +46,17 @@ type violation struct {
 	path
 }
 
-func newBuilder(search job.Search, t *tables.Tables) *builder {
+func newBuilder(request job.Search, t *tables.Tables) *builder {
 	b := &builder{
-		Search: search, tables: t, graph: &graph{truth: map[*judge.Condition]*stateSet{}}, share: 16,
+		Search: request, tables: t, graph: &graph{truth: map[*judge.Condition]*stateSet{}}, share: 16,
 		labeller: labeller{kinds: map[label]uint16{}, tasks: map[kernel.Task]int32{}},
 	}
 	b.graph.first.push(0)
 	b.graph.levels = []uint32{0}
-	for i := range search.Plan.Claims {
-		claim := &search.Plan.Claims[i]
+	for i := range request.Plan.Claims {
+		claim := &request.Plan.Claims[i]
 		for _, c := range []*judge.Condition{claim.Condition, claim.Premise} {
-			if c == nil || !onWholeRuns(claim, search.System) {
+			if c == nil || !onWholeRuns(claim, request.System) {
 				continue
 			}
 			if b.graph.truth[c] == nil {
@@ -170,7 +168,7 @@ func (b *builder) absorb(w *worker, state uint32) uint32 {
 
 func (b *builder) overLimit() bool {
 	if b.MaxStates > 0 && uint64(b.graph.states()) > b.MaxStates {
-		b.outcome.Stopped = fmt.Sprintf("the limit of %s states was reached", humanize.Comma(int64(b.MaxStates)))
+		b.outcome.Stopped = search.StateLimit(b.MaxStates)
 	}
 	return b.outcome.Stopped != ""
 }
@@ -257,7 +255,7 @@ func (b *builder) makeRoom(ctx context.Context, w *worker) bool {
 	case uint64(b.graph.states())+uint64(len(w.arcs)) >= firstHome || uint64(b.graph.to.size)+uint64(len(w.arcs)) >= nowhere:
 		b.outcome.Stopped = "a search for cycles holds at most 2^31 states and 2^32 steps"
 	case b.Memory > 0 && needed > b.Memory:
-		b.outcome.Stopped = fmt.Sprintf("the memory limit of %s was reached: %s", humanize.IBytes(b.Memory), b.tables.Growing())
+		b.outcome.Stopped = search.MemoryLimit(b.Memory, b.tables)
 		b.outcome.OutOfMemory = true
 	default:
 		if err := b.numbers.resize(cells); err != nil {

@@ -25,6 +25,8 @@ type canon struct {
 	// colours has a row for each depth of singling out.
 	colours [][]uint64
 	scratch []uint64
+	repeats []bool
+	chosen  []int
 }
 
 func (g *group) newCanon(cursor *tables.Cursor) *canon {
@@ -33,7 +35,7 @@ func (g *group) newCanon(cursor *tables.Cursor) *canon {
 	c := &canon{
 		renamer: r, classOf: make([]int, r.n), best: make(tables.Vector, width), candidate: make(tables.Vector, width),
 		sorted: make([]*form, r.n), places: slices.Concat(g.classes...), order: make([]int, r.n),
-		swap: identity(r.n), by: identity(r.n), scratch: make([]uint64, r.n),
+		swap: identity(r.n), by: identity(r.n), scratch: make([]uint64, r.n), repeats: make([]bool, r.n),
 	}
 	for _, class := range g.classes {
 		for _, position := range class {
@@ -53,7 +55,8 @@ func (c *canon) canonical(v tables.Vector) {
 		for _, rotation := range c.rotations {
 			c.try(rotation)
 		}
-	case c.sortForms(v):
+	case c.readForms(v):
+		c.sortForms(v)
 		return
 	default:
 		colours := c.row(0)
@@ -73,8 +76,8 @@ func (c *canon) canonical(v tables.Vector) {
 	copy(v, c.best)
 }
 
-// sortForms handles the states in which nothing ties one node to another: sorting the nodes is then enough.
-func (c *canon) sortForms(v tables.Vector) bool {
+// readForms fills sorted with the nodes' forms, class by class, if nothing in a state ties one node to another.
+func (c *canon) readForms(v tables.Vector) bool {
 	for slot := c.n; slot < len(v); slot++ {
 		if len(c.content(slot, v[slot]).involved) > 0 {
 			return false
@@ -85,6 +88,29 @@ func (c *canon) sortForms(v tables.Vector) bool {
 			return false
 		}
 	}
+	return true
+}
+
+// distinct returns the indices of a representative's steps, less those of each component that is just like the one
+// before it, which lead to the same classes. It returns nil for all.
+func (c *canon) distinct(v tables.Vector, steps []tables.Step) []int {
+	if c.rotations != nil || !c.readForms(v) {
+		return nil
+	}
+	for i, position := range c.places {
+		c.repeats[position] = position != c.classOf[position] && c.sorted[i] == c.sorted[i-1]
+	}
+	c.chosen = c.chosen[:0]
+	for i, step := range steps {
+		if node := step.Action.Node; node < 0 || !c.repeats[node] {
+			c.chosen = append(c.chosen, i)
+		}
+	}
+	return c.chosen
+}
+
+// sortForms finds the representative from what readForms read.
+func (c *canon) sortForms(v tables.Vector) {
 	sorted := c.sorted
 	for _, class := range c.classes {
 		// The state is a step away from a sorted one, which suits an insertion sort.
@@ -98,7 +124,6 @@ func (c *canon) sortForms(v tables.Vector) bool {
 		}
 		sorted = sorted[len(class):]
 	}
-	return true
 }
 
 func (f *form) before(other *form) bool {

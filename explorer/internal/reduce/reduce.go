@@ -199,19 +199,13 @@ func (r *runner) attempt(ctx context.Context, request job.Search, m mode) (job.O
 		foreseen = r.brief()
 	}
 	checks := &audit{group: r.group, claims: append([]judge.Claim{}, r.Plan.Claims...), passed: map[situation]bool{}}
-	outcome, err := search.RunWith(ctx, request, tables.New(r.Job, r.System), func(cursor *tables.Cursor) (reducer search.Reducer) {
+	outcome, err := search.RunWith(ctx, request, tables.New(r.Job, r.System), func(cursor *tables.Cursor) search.Reducer {
+		var reducer search.Reducer
 		if m.PartialOrder {
 			reducer.Ample = newChooser(cursor, r.Plan.Claims, foreseen).ample
 		}
 		if m.Symmetry {
-			reducer.Canonical = r.group.newCanon(cursor).canonical
-			inspect, ample := checks.newAuditor(cursor).state, reducer.Ample
-			reducer.Ample = func(from tables.Vector, steps []tables.Step, seen func(int) bool) []int {
-				if inspect(from, steps); ample == nil {
-					return nil
-				}
-				return ample(from, steps, seen)
-			}
+			addSymmetry(&reducer, cursor, checks)
 		}
 		return reducer
 	})
@@ -223,4 +217,12 @@ func (r *runner) attempt(ctx context.Context, request job.Search, m mode) (job.O
 			"the later ones were checked under a few")
 	}
 	return outcome, err
+}
+
+func addSymmetry(reducer *search.Reducer, cursor *tables.Cursor, checks *audit) {
+	c := checks.newCanon(cursor)
+	reducer.Canonical, reducer.Inspect = c.canonical, checks.newAuditor(cursor).state
+	if checks.sys.Program().Signature().Kind == kernel.KindMachine {
+		reducer.Ample = func(from tables.Vector, steps []tables.Step, _ func(int) bool) []int { return c.distinct(from, steps) }
+	}
 }

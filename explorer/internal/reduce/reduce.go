@@ -221,8 +221,15 @@ func (r *runner) attempt(ctx context.Context, request job.Search, m mode) (job.O
 
 func addSymmetry(reducer *search.Reducer, cursor *tables.Cursor, checks *audit) {
 	c := checks.newCanon(cursor)
-	reducer.Canonical, reducer.Inspect = c.canonical, checks.newAuditor(cursor).state
+	reducer.Canonical = c.canonical
 	if checks.sys.Program().Signature().Kind == kernel.KindMachine {
 		reducer.Ample = func(from tables.Vector, steps []tables.Step, _ func(int) bool) []int { return c.distinct(from, steps) }
+	}
+	inspect, ample := checks.newAuditor(cursor).state, reducer.Ample
+	reducer.Ample = func(from tables.Vector, steps []tables.Step, seen func(int) bool) []int {
+		if inspect(from, steps); ample == nil {
+			return nil
+		}
+		return ample(from, steps, seen)
 	}
 }

@@ -130,10 +130,12 @@ func (m *matrix) isStrong() bool {
 }
 
 func (m *matrix) edges(directed bool) []Edge {
-	var edges []Edge
-	for cell, weight := range m.weights {
-		if from, to := cell/m.n, cell%m.n; weight != 0 && (directed || from < to) {
-			edges = append(edges, Edge{From: from, To: to, Weight: weight})
+	edges := make([]Edge, 0, 4*m.n)
+	for from := range m.n {
+		for to, weight := range m.weights[from*m.n:][:m.n] {
+			if weight != 0 && (directed || from < to) {
+				edges = append(edges, Edge{From: from, To: to, Weight: weight})
+			}
 		}
 	}
 	return edges

@@ -33,13 +33,11 @@ func mix(x uint64) uint64 {
 func (m *matrix) colour() (hash uint64) {
 	m.colours = make([]uint64, m.n)
 	next := make([]uint64, m.n)
+	links := m.edges(true)
 	for range m.n/2 + 1 {
-		for cell, weight := range m.weights {
-			if weight != 0 {
-				from, to := cell/m.n, cell%m.n
-				next[from] += mix(m.colours[to] + 2*uint64(weight))
-				next[to] += mix(m.colours[from] + 2*uint64(weight) + 1)
-			}
+		for _, link := range links {
+			next[link.From] += mix(m.colours[link.To] + 2*uint64(link.Weight))
+			next[link.To] += mix(m.colours[link.From] + 2*uint64(link.Weight) + 1)
 		}
 		for node, sum := range next {
 			m.colours[node] = mix(sum)

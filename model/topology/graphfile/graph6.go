@@ -18,8 +18,8 @@ func readGraph6(text string, into *collector) error {
 	for line := range strings.Lines(text) {
 		number++
 		line = withoutHeader(line)
-		if line == "" || line[0] == '#' || strings.HasPrefix(line, ">A") || strings.HasPrefix(line, ">Z") {
-			continue // The last two are what nauty's generators say about their own work.
+		if line == "" || line[0] == '#' {
+			continue
 		}
 		d, err := decodeGraph6(line)
 		if err == nil {
@@ -43,7 +43,7 @@ func withoutHeader(line string) string {
 // isGraph6 tells the first line of such a file from a word that heads an edge list.
 func isGraph6(line string) bool {
 	line = withoutHeader(line)
-	return line == "" || line == ">A" || line[0] == ':' || graph6Size(line) > 0
+	return line == "" || line[0] == ':' || graph6Size(line) > 0
 }
 
 // graph6Size returns the number of nodes, or 0 if the line is not valid.

@@ -113,7 +113,7 @@ var parsers = [...]func(string, *collector) error{
 var (
 	dotStart    = regexp.MustCompile(`(?is)\A(\s|/\*.*?\*/|(//|#)[^\n]*\n)*(strict\s+)?(di)?graph\b[^{\[\n]*\s*\{`)
 	gmlStart    = regexp.MustCompile(`(?m)^\s*graph\s*\[`)
-	graph6Start = regexp.MustCompile(`\A\s*(>>\w+6<<|>A |[&:]?[?-~]+[ \t]*(\n|\z))`)
+	graph6Start = regexp.MustCompile(`\A\s*(>>\w+6<<|[&:]?[?-~]+[ \t]*(\n|\z))`)
 )
 
 func formatOf(name, text string) format {

@@ -96,7 +96,6 @@ var goodFiles = []struct{ name, text, want, note string }{
 	{"fan.dot", "// fan\ndigraph\n{ a -> {b c} -> a }", "a>b a>c b>a c>a", ""},
 	{"reopened.dot", "graph { subgraph s {a b}; c -- subgraph s {} }", "a-c b-c", ""},
 	{"many.g6", ">>graph6<<B?\nBg\n", "0-1 1-2", "skipped 1 disconnected graph of 2"},
-	{"chatter.g6", ">A geng -c n=2\nA_\n>Z 1 graphs generated\n", "0-1", ""},
 	{"cycle.d6", "&BP_\n", "0>1 1>2 2>0", ""},
 }
 

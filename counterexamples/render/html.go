@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -92,8 +93,10 @@ type pageLink struct {
 }
 
 type pageStep struct {
-	Words    string `json:"words"`
-	Actor    *int   `json:"actor,omitempty"`
+	Words string `json:"words"`
+	Actor *int   `json:"actor,omitempty"`
+	// Deed is a word for what the actor does, unless it receives.
+	Deed     string `json:"deed,omitempty"`
 	LockStep bool   `json:"lockStep,omitempty"`
 	Fault    bool   `json:"fault,omitempty"`
 	Outside  bool   `json:"outside,omitempty"`
@@ -149,7 +152,7 @@ func (p *page) addSteps(s *Story, past *slice) {
 		actor, single := s.actor(i)
 		for index, lane := range s.lanes {
 			if single && lane == actor {
-				step.Actor = &index
+				step.Actor, step.Deed = &index, deed(&s.trace.Steps[i].Action)
 			}
 			if i > 0 && len(s.changes(i, lane)) == 0 {
 				continue
@@ -167,6 +170,13 @@ func (p *page) addSteps(s *Story, past *slice) {
 		}
 		p.Steps = append(p.Steps, step)
 	}
+}
+
+func deed(a *counterexamples.Action) string {
+	if a.Verb == kernel.Deliver || a.Verb == kernel.Fire {
+		return ""
+	}
+	return printable(cmp.Or(a.Name, string(a.Verb)))
 }
 
 func (p *page) addFlights(s *Story, past *slice) {

@@ -17,6 +17,8 @@ const (
 	alarm   style = "1;31"
 	changed style = "1;33"
 	message style = "36"
+	// inlineMessage looks the same, but shares its line.
+	inlineMessage style = "0;36"
 )
 
 type span struct {
@@ -53,21 +55,23 @@ func (s *sheet) line(spans ...span) {
 	s.out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 }
 
-// flow fills lines with spans, a space apart, and breaks a span only if it is longer than a line.
+// flow fills lines with spans, a space apart, and breaks a span only if it is longer than a line. A message gets a line
+// to itself.
 func flow(spans []span, width int) [][]span {
 	var lines [][]span
 	used := width
 	for _, whole := range spans {
 		pieces := wrap(whole.text, width)
+		alone := len(pieces) > 1 || whole.style == message
 		for _, text := range pieces {
 			piece := span{text, whole.style}
-			if size := widthOf(piece); len(pieces) == 1 && used+1+size <= width {
+			if size := widthOf(piece); !alone && used+1+size <= width {
 				lines[len(lines)-1], used = append(lines[len(lines)-1], blank(1), piece), used+1+size
 			} else {
 				lines, used = append(lines, []span{piece}), size
 			}
 		}
-		if len(pieces) > 1 {
+		if alone {
 			used = width
 		}
 	}
@@ -78,11 +82,12 @@ func flow(spans []span, width int) [][]span {
 func wrap(text string, width int) []string {
 	var lines []string
 	for indent := ""; ; indent = " " {
-		fits, space, used := 0, 0, len(indent)
+		fits, space, used, afterComma := 0, 0, len(indent), false
 		for rest, state := text, -1; rest != ""; {
 			cluster, after, size, next := uniseg.FirstGraphemeClusterInString(rest, state)
-			if cluster == " " {
-				space = fits
+			// A break between items reads better than a later one within an item.
+			if between := strings.HasSuffix(text[:fits], ","); cluster == " " && (between || !afterComma) {
+				space, afterComma = fits, between && used > width/3
 			}
 			if used += size; used > width && fits > 0 {
 				break
@@ -109,6 +114,10 @@ type row struct {
 	restates bool
 }
 
+func (r row) empty() bool {
+	return !slices.ContainsFunc(r.cells, func(c cell) bool { return len(c.spans) > 0 })
+}
+
 type cell struct {
 	spans []span
 	// idle says that the cell only repeats the one above.
@@ -125,10 +134,13 @@ const (
 type column struct{ item, cell int }
 
 func (c *column) admit(spans ...span) {
+	line := -1
 	for _, s := range spans {
-		c.item = max(c.item, widthOf(s))
+		if c.item = max(c.item, widthOf(s)); s.style != message {
+			line += 1 + widthOf(s)
+		}
 	}
-	c.cell = max(c.cell, widthOf(spans...)+len(spans)-1)
+	c.cell = max(c.cell, c.item, line)
 }
 
 // share divides room among columns: first so that no item breaks, and then, if it can be done for all, so that no
@@ -251,6 +263,20 @@ func (s *sheet) hanging(margin int, label string, spans ...span) {
 	}
 }
 
+// inline turns a cell into a sentence, with its messages set off by semicolons.
+func inline(title span, spans []span) []span {
+	sentence := append([]span{{title.text + ":", title.style}}, spans...)
+	for i, part := range spans {
+		if i+1 < len(spans) && (part.style == message || spans[i+1].style == message) {
+			sentence[1+i].text += ";"
+		}
+		if part.style == message {
+			sentence[1+i].style = inlineMessage
+		}
+	}
+	return sentence
+}
+
 func (s *sheet) list(titles []span, rows []row, margin int) {
 	for _, r := range rows {
 		if r.rule != "" {
@@ -263,7 +289,7 @@ func (s *sheet) list(titles []span, rows []row, margin int) {
 				continue
 			}
 			indent := margin + gutter
-			for _, line := range flow(append([]span{{titles[i].text + ":", titles[i].style}}, c.spans...), s.width-indent-2) {
+			for _, line := range flow(inline(titles[i], c.spans), s.width-indent-2) {
 				s.line(append([]span{blank(indent)}, line...)...)
 				indent = margin + gutter + 2
 			}

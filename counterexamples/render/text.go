@@ -91,7 +91,7 @@ func (n *narration) header() []span {
 func (n *narration) rows() []row {
 	var rows []row
 	constants := n.snapshot("", "constant", 0, false)
-	if n.trace.Len() > 0 && slices.ContainsFunc(constants.cells, func(c cell) bool { return len(c.spans) > 0 }) {
+	if n.trace.Len() > 0 && !constants.empty() {
 		rows = append(rows, constants)
 	}
 	hidden := 0
@@ -114,8 +114,7 @@ func (n *narration) rows() []row {
 	if n.trace.LoopStart != nil {
 		rows = append(rows, row{rule: fmt.Sprintf("back to step %d", *n.trace.LoopStart+1)})
 	}
-	if n.trace.Len() > 0 {
-		end := n.snapshot("", "at the end", n.trace.Len(), true)
+	if end := n.snapshot("", "at the end", n.trace.Len(), true); n.trace.Len() > 0 && !end.empty() {
 		end.restates = n.repeats
 		rows = append(rows, end)
 	}

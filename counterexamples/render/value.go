@@ -98,10 +98,19 @@ func (v *value) parts() []string {
 		case mapShape:
 			parts[i] = item.items[0].text + ": " + item.items[1].text
 		default:
-			parts[i] = item.text
+			if parts[i] = item.text; item.vacant() {
+				parts[i] = "{}"
+			}
 		}
 	}
 	return parts
+}
+
+// vacant reports whether a value is a sizeable struct of zeros, such as an unused slot in an array of messages.
+func (v *value) vacant() bool {
+	return v.shape == recordShape && len(v.items) > 2 && !slices.ContainsFunc(v.items, func(field *value) bool {
+		return !slices.Contains([]string{"0", "false", "none", `""`, "{}", "[]"}, field.text)
+	})
 }
 
 func (v *value) enclose(parts []string) string {

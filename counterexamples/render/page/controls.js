@@ -4,11 +4,17 @@
 let playing = null;
 let addressing = null;
 
+function roundSummary(step) {
+  const count = (n, noun) => `${n || "no"} ${noun}${n === 1 ? "" : "s"}`;
+  const changes = count(nodeLanes.filter((lane) => changedAt(step, lane)).length, "node") + " changed";
+  return run.messaging ? `: ${count(flights.filter((f) => f.sent === step).length, "message")} sent, ${changes}` : `: ${changes}`;
+}
+
 function drawCaption() {
   const { step } = view;
   const badge = (kind, text) => tag("span", { class: `badge ${kind}` }, text);
   build(byId("position"), { href: address() }, [`Step ${step} of ${lastStep}`]);
-  byId("action").textContent = steps[step].words;
+  byId("action").textContent = steps[step].words + (steps[step].lockStep ? roundSummary(step) : "");
   fill(byId("badges"), [
     steps[step].fault && badge("alarm", "↯ fault"),
     inLoop(step) && badge("loop", step === lastStep ? `↻ same state as step ${run.loopStart}` : "↻ in the loop"),

@@ -5,6 +5,7 @@ const nodeLanes = lanes.flatMap((lane, i) => (lane.shared ? [] : [i]));
 const sharedLane = lanes.findIndex((lane) => lane.shared);
 const letterWidth = 0.61; // Of a monospaced font, as a share of its size.
 const mostCards = 12;
+const mostChips = 40;
 
 function cardLines(step, lane, most, letters) {
   const names = lanes[lane].shared ? varying[lane] : varyingInNodes;
@@ -25,12 +26,12 @@ function cardLines(step, lane, most, letters) {
 const widestField = run.states.reduce((widest, fields) => fields.reduce((most, [name, value]) =>
   (varyingInNodes.has(name) || varyingInNodes.size === 0 ? Math.max(most, name.length + value.length + 2) : most), widest), 4);
 
-function measureNetwork() {
+function measureNetwork(withoutCards) {
   const { clientWidth: width, clientHeight: height } = byId("network-box");
   const n = nodeLanes.length;
   const font = Math.min(rem() * (n > 6 ? 0.75 : 0.85), width / 34);
   const card = { lines: 0, letters: 0, width: 0, height: 0 };
-  if (n > 0 && n <= mostCards) {
+  if (n > 0 && n <= mostCards && !withoutCards) {
     card.lines = Math.min(varyingInNodes.size || fieldsAt(0, 0).length, n <= 4 ? 7 : n <= 6 ? 5 : 3);
     card.letters = Math.min(widestField, Math.floor(width / 4.2 / (font * letterWidth)));
     card.width = (card.letters + 1) * font * letterWidth;
@@ -40,16 +41,22 @@ function measureNetwork() {
   const [spanX, spanY] = [extent("x"), extent("y")];
   const flat = spanY === 0;
   const most = rem() * 1.35;
-  const padX = most + 8 + (flat ? Math.max(card.width / 2 - most, 0) : card.width);
+  const corner = flat || run.round ? 0 : 0.5; // Cards to the lower right of their nodes need room on those sides only.
+  const padX = most + 8 + (flat ? Math.max(card.width / 2 - most, 0) : card.width * (1 - corner));
   const padY = most + 10 + (flat ? card.height : card.height / 2);
   let [scaleX, scaleY] = [(width - 2 * padX) / (spanX || 1), (height - 2 * padY) / (spanY || 1)];
-  if (!flat) [scaleX, scaleY] = [Math.min(scaleX, scaleY * (run.round ? 1.15 : 1.5)), Math.min(scaleY, scaleX * 1.5)];
+  if (!flat) [scaleX, scaleY] = [Math.min(scaleX, scaleY * (run.round ? 1.15 : 1.7)), Math.min(scaleY, scaleX * 1.5)];
+  if (corner && Math.min(scaleX - card.width, scaleY - card.height) < most && !withoutCards) return measureNetwork(true);
   const unit = flat ? scaleX : Math.min(scaleX, scaleY);
   const row = run.machine && flat ? -height / 8 : 0;
   const at = lanes.map((lane) => (lane.shared
     ? { x: width / 2, y: flat && n > 0 ? height * 0.72 : height / 2 }
-    : { x: width / 2 + (lane.x - spanX / 2) * scaleX, y: height / 2 + row + (lane.y - spanY / 2) * scaleY }));
-  return { width, height, font, card, at, flat, unit, radius: clamp(unit * (run.round ? 0.36 : 0.24), 2, most) };
+    : {
+      x: width / 2 - corner * card.width + (lane.x - spanX / 2) * scaleX,
+      y: height / 2 - corner * card.height + row + (lane.y - spanY / 2) * scaleY,
+    }));
+  const radius = clamp(unit * (run.round ? 0.33 : 0.24), 2, most);
+  return { width, height, font, card, at, flat, unit, radius, claim: claimer() };
 }
 
 // Each link bends to its own left, and parallel ones further, so that every message has a place of its own.
@@ -113,8 +120,9 @@ function drawChip(g, group) {
   const [dx, dy] = [ahead.x - p.x, ahead.y - p.y];
   const kind = classes({ chip: true, lost, arriving: ends && !lost });
   const tooltip = shape("title", {}, group.map((f) => f.text).join("\n"));
-  if (g.unit < g.font * 5 || links.length > 40) {
-    return shape("g", { class: kind }, tooltip, shape("rect", { x: p.x - 3, y: p.y - 3, width: 6, height: 6, rx: lost ? 0 : 3 }));
+  if (g.unit < g.font * 5 || links.length > mostChips) {
+    return shape("g", { class: `${kind} dot` }, tooltip,
+      shape("rect", { x: p.x - 4.5, y: p.y - 4.5, width: 9, height: 9, rx: lost ? 0 : 4.5 }));
   }
   const pointer = "→↘↓↙←↖↑↗"[(Math.round(Math.atan2(dy, dx) / (Math.PI / 4)) + 8) % 8];
   const letters = clamp(Math.floor(g.unit / 2.3 / (g.font * letterWidth)), 5, 18);
@@ -122,7 +130,11 @@ function drawChip(g, group) {
   const [width, height] = [([...text].length + 1.2) * g.font * letterWidth, g.font * 1.45];
   // The two directions of one line keep to their own sides of it.
   const aside = run.directed || parallels.get(`${first.from} ${first.to}`) > 1 ? 0 : (height * 0.55) / Math.hypot(dx, dy);
-  const [x, y] = [p.x + dy * aside, p.y - dx * aside];
+  const places = [1, 3, -1].flatMap((side) => [0, 1, -1, 2, -2].map((shift) => {
+    const on = along(clamp(share + shift * (share > 0.5 ? -0.12 : 0.12), 0.1, 0.9));
+    return { x: on.x + dy * aside * side, y: on.y - dx * aside * side };
+  }));
+  const { x, y } = g.claim(places, width, height) ?? places[0];
   return shape("g", { class: kind }, tooltip,
     shape("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: height / 2 }), label(x, y, g.font, "", text));
 }
@@ -136,7 +148,7 @@ function drawCard(g, lines, x, y, width) {
       top + (i * 1.25 + 0.9) * g.font, g.font, classes({ changed }), text)));
 }
 
-// A card goes on the side of its node that faces away from the middle, where the links are.
+// On a circle, a card goes on the side of its node that faces away from the links.
 function drawNodeCard(g, lane) {
   const { x, y } = g.at[lane];
   const lines = cardLines(view.step, lane, g.card.lines, g.card.letters);
@@ -145,6 +157,7 @@ function drawNodeCard(g, lane) {
     const below = g.unit < g.card.width + 4 && lane % 2 === 1 && nodeLanes.length > 1;
     return drawCard(g, lines, x, y + (below ? 1 : -1) * (gap + g.font + g.card.height / 2), g.card.width);
   }
+  if (!run.round) return drawCard(g, lines, x + g.radius * 0.6 + g.card.width / 2, y + gap * 0.6 + g.card.height / 2, g.card.width);
   const side = x < g.width / 2 - 1 ? -1 : 1;
   const central = Math.abs(x - g.width / 2) < g.card.width / 2;
   const outward = central ? Math.sign(y - g.height / 2) * g.card.height * 0.4 : 0;
@@ -190,6 +203,7 @@ function drawNetwork() {
     const key = 2 * f.link + (f.ended === view.step);
     groups.set(key, [...(groups.get(key) ?? []), f]);
   }
+  if (groups.size > 0 && links.length <= mostChips) for (const lane of nodeLanes) g.claim([g.at[lane]], 2 * g.radius, 2 * g.radius);
   const spoke = (lane) => shape("path", {
     class: "link", d: `M${g.at[lane].x} ${g.at[lane].y}L${g.at[sharedLane].x} ${g.at[sharedLane].y}`,
   });

@@ -83,6 +83,17 @@ const shape = (name, attributes, ...children) =>
   build(document.createElementNS(byId("network").namespaceURI, name), attributes, children);
 const label = (x, y, size, kind, text) => shape("text", { x, y, "font-size": size, class: kind }, text);
 
+// Returns a function that claims the first of some places at which a box overlaps no earlier one.
+function claimer() {
+  const taken = [];
+  return (places, width, height) => {
+    const free = places.find(({ x, y }) => taken.every((box) =>
+      Math.abs(box.x - x) >= (box.width + width) / 2 || Math.abs(box.y - y) >= (box.height + height) / 2));
+    if (free) taken.push({ ...free, width, height });
+    return free;
+  };
+}
+
 // An arrowhead with its tip at (x, y), pointing along (dx, dy).
 function arrowhead(x, y, dx, dy, size) {
   const scale = size / (Math.hypot(dx, dy) || 1);

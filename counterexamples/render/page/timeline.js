@@ -23,9 +23,9 @@ function measureTimeline() {
   const font = Math.min(rem() * 0.9, gap);
   const margin = (Math.min(longestLabel, 10) * 0.65 + 1.6) * font;
   const columns = view.shown.length + 0.3;
-  const pitch = clamp((width - margin) / columns, rem() * 2.3, rem() * 9);
+  const pitch = clamp((width - margin) / columns, rem() * (steps[lastStep].lockStep ? 3.4 : 2.3), rem() * 9);
   return {
-    width, top, gap, font, margin, pitch,
+    width, top, gap, font, margin, pitch, claim: claimer(),
     height: Math.max(Math.floor(top + gap * lanes.length), clientHeight - 4),
     extent: Math.floor(margin + pitch * columns),
     x: (column) => margin + (column + 0.5) * pitch - timelineBox.scrollLeft,
@@ -37,27 +37,45 @@ function columnAt(g, offset) {
   return clamp(Math.floor((offset + timelineBox.scrollLeft - g.margin) / g.pitch), 0, view.shown.length - 1);
 }
 
+// A message that never arrives stops short of its receiver's lane. A label that has no room is left to the tooltip.
 function drawFlight(g, f, labelled) {
   const lockStep = steps[f.sent].lockStep;
   const [x1, y1] = [g.x(columnOf(f.sent) - (lockStep ? 1 : 0)), g.y(f.from)];
-  let [x2, y2] = [g.x(Math.min(columnOf(f.ended), view.shown.length - 0.4)), g.y(f.to)];
+  let [x2, y2] = [g.x(columnOf(f.ended)), g.y(f.to)];
   if (f.fate !== "delivered") {
-    x2 = Math.max(lockStep ? x1 + (x2 - x1) * 0.65 : x2, x1 + g.pitch * 0.4);
-    y2 = y1 + (y2 - y1) * 0.65;
+    x2 = f.fate === "pending" || lockStep ? x1 + g.pitch * 0.65 : Math.max(x2, x1 + g.pitch * 0.4);
+    y2 = y1 + (y2 - y1) * (f.fate === "pending" ? 0.35 : 0.65);
   }
   const arch = f.from === f.to ? g.gap * 0.5 : 0;
   const [dx, dy] = [(x2 - x1) / 2, (y2 - y1) / 2 + arch];
   const short = (f.fate === "delivered" ? Math.min(g.gap / 4, 6) : 0) / (Math.hypot(dx, dy) || 1);
   const current = f.ended === view.step;
   const kind = classes({ flight: true, [f.fate]: true, current, future: f.sent > view.step, outside: f.outside });
-  return shape("g", { class: kind },
-    shape("title", {}, `${lanes[f.from].label}→${lanes[f.to].label}: ${f.text}`),
-    shape("path", { class: "shaft", d: `M${x1} ${y1}Q${x2 - dx} ${y2 - dy} ${x2 - dx * short} ${y2 - dy * short}` }),
-    f.fate === "lost"
-      ? label(x2, y2, g.font * 1.2, "halo", "✕")
-      : shape("path", { d: arrowhead(x2 - dx * short, y2 - dy * short, dx, dy, Math.min(g.gap / 3, 7)) }),
-    (labelled || (current && !lockStep)) && label(x1 + (x2 - x1) * 0.32, y1 + (y2 - y1) * 0.32 - arch * 0.5, g.font * 0.9, "halo",
-      clip(f.short, current && !lockStep ? 20 : Math.max(Math.floor(g.pitch / g.font / 0.55), 6))));
+  const text = clip(f.short, 18);
+  const places = [0.4, 0.6, 0.25, 0.75].map((t) => ({ x: x1 + (x2 - x1) * t, y: y1 + (y2 - y1) * t - arch * 0.5 }));
+  const width = (text.length + 1) * g.font * 0.9 * letterWidth;
+  const place = (labelled || (current && !lockStep)) && f.fate !== "pending" &&
+    g.claim(places.filter(({ x }) => x - width / 2 > g.margin - 4), width, g.font * 1.1);
+  return [
+    shape("g", { class: kind },
+      shape("title", {}, `${lanes[f.from].label}→${lanes[f.to].label}: ${f.text}`),
+      shape("path", { class: "shaft", d: `M${x1} ${y1}Q${x2 - dx} ${y2 - dy} ${x2 - dx * short} ${y2 - dy * short}` }),
+      f.fate === "lost"
+        ? label(x2, y2, g.font * 1.2, "halo", "✕")
+        : shape("path", { d: arrowhead(x2 - dx * short, y2 - dy * short, dx, dy, Math.min(g.gap / 3, 7)) })),
+    place && shape("g", { class: kind.replace("flight", "flight-label") }, label(place.x, place.y, g.font * 0.9, "halo", text)),
+  ];
+}
+
+// Names an event that no arrow explains, such as a timeout or a machine's move.
+function drawDeed(g, column) {
+  const { actor, deed } = steps[view.shown[column]];
+  if (!deed || g.gap < rem() * 2.4) return null;
+  const text = clip(deed, 18);
+  const width = (text.length + 1) * g.font * 0.48;
+  const x = Math.min(g.x(column), g.extent - timelineBox.scrollLeft - width / 2);
+  const place = g.claim([-1, 1].map((side) => ({ x, y: g.y(actor) + side * g.font * 1.15 })), width, g.font);
+  return place && label(place.x, place.y, g.font * 0.85, "halo quiet", text);
 }
 
 function drawEvent(g, column, lane) {
@@ -93,7 +111,7 @@ function drawColumnHead(g, column) {
 function drawLoopBand(g) {
   const left = g.x(columnOf(run.loopStart) + 0.15);
   const [x, right] = [Math.max(left, -5), Math.min(g.x(view.shown.length - 0.5), g.width + 5)];
-  const text = `↻ repeats for ever`;
+  const text = "↻ repeats for ever";
   return right > x && [
     shape("rect", { class: "loop-band", x, y: 1, width: right - x, height: g.height - 2, rx: 6 }),
     label(clamp(x + 6, g.margin + 4, g.width - text.length * rem() * 0.45), rem() * 0.75, rem() * 0.8, "loop-label halo", text),
@@ -109,6 +127,8 @@ function drawTimeline() {
   // Past this many, arrows are a blur: keep those of the current step.
   if (inSight.length > 2500) inSight = inSight.filter((f) => f.ended === view.step || f.sent === view.step);
   const labelled = inSight.length <= 48 && g.gap > rem() * 2;
+  const deeds = columns.map((column) => drawDeed(g, column));
+  const drawn = inSight.sort((a, b) => (b.ended === view.step) - (a.ended === view.step)).map((f) => drawFlight(g, f, labelled));
   build(byId("timeline"), { width: g.width, height: g.height }, [
     run.loopStart !== null && drawLoopBand(g),
     shape("rect", {
@@ -116,7 +136,9 @@ function drawTimeline() {
     }),
     lanes.map((_, lane) => shape("path", { class: "lane", d: `M${g.margin} ${g.y(lane)}H${g.width}` })),
     columns.map((column) => drawColumnHead(g, column)),
-    inSight.map((f) => drawFlight(g, f, labelled)),
+    drawn.map(([arrow]) => arrow),
+    drawn.map(([, name]) => name),
+    deeds,
     columns.map((column) => lanes.map((_, lane) => drawEvent(g, column, lane))),
     shape("rect", { class: "margin", width: g.margin, height: g.height }),
     lanes.map(({ label: name, blamed }, lane) =>

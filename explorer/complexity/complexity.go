@@ -1,0 +1,246 @@
+// Package complexity measures exactly what synchronous algorithms cost.
+//
+// [Measure] runs every instance of each size, and gives the best, mean and worst number of messages and of rounds
+// beside the bounds that the algorithm claims. A [Report] writes itself as a table or as CSV; package chart draws it.
+package complexity
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"runtime"
+	"slices"
+
+	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/explorer/internal/drive"
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/sweep"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties/judge"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// Options say what to measure. The zero value takes each Spec's default sizes and networks, on every core.
+type Options struct {
+	// Scope must have no faults. Of its properties, only bounds on messages and rounds count.
+	Scope spec.Scope
+	// Workers is the number of threads. Zero means every core.
+	Workers int
+	// MaxRounds gives up on a run. Zero means well above the Spec's round bound.
+	MaxRounds int
+	// Progress, if set, is called now and then, from the goroutine that called Measure. Its Memory is not filled in.
+	Progress func(explorer.Progress)
+	_        struct{}
+}
+
+// Report holds the costs of some algorithms. Its JSON is that of the command line.
+type Report struct {
+	Algorithms []Series `json:"algorithms"`
+	// Stopped says why some sizes are missing. Those that are listed are exact.
+	Stopped string `json:"stopped,omitempty"`
+	_       struct{}
+}
+
+// Series is one algorithm's costs, by ascending size.
+type Series struct {
+	Algorithm string `json:"algorithm"`
+	Scope     string `json:"scope"`
+	// Claims are its bounds in words.
+	Claims []string `json:"claims,omitempty"`
+	Sizes  []Size   `json:"sizes"`
+	_      struct{}
+}
+
+// Size is the costs over all instances of N nodes.
+type Size struct {
+	N         int    `json:"n"`
+	Instances uint64 `json:"instances"`
+	Messages  Cost   `json:"messages"`
+	Rounds    Cost   `json:"rounds"`
+	_         struct{}
+}
+
+// Cost is one measure over all instances of a size, each counted once.
+type Cost struct {
+	Best  uint64   `json:"best"`
+	Mean  *big.Rat `json:"mean"`
+	Worst uint64   `json:"worst"`
+	// Witness is the first instance that costs Worst, and WorstCase describes it.
+	Witness   model.Instance `json:"-"`
+	WorstCase string         `json:"worst_case"`
+	// Claimed is nil if the algorithm claims no bound on the measure.
+	Claimed *Bound `json:"claimed,omitempty"`
+	_       struct{}
+}
+
+// Bound is what an algorithm claims of a measure. Where that differs between instances, as a bound in terms of the
+// diameter does, it is the widest range that any of them is allowed.
+type Bound struct {
+	Least int `json:"least"`
+	// Most is nil if there is no upper bound.
+	Most *int `json:"most,omitempty"`
+	// Broken says that some instance is outside its own range.
+	Broken bool `json:"broken"`
+	_      struct{}
+}
+
+// Broken reports whether some instance is outside a claimed bound.
+func (r *Report) Broken() bool {
+	broken := func(c Cost) bool { return c.Claimed != nil && c.Claimed.Broken }
+	return slices.ContainsFunc(r.Algorithms, func(series Series) bool {
+		return slices.ContainsFunc(series.Sizes, func(s Size) bool { return broken(s.Messages) || broken(s.Rounds) })
+	})
+}
+
+// Measure runs the algorithms on everything in the scope. When the context is done it returns the sizes that it has
+// finished, which is not an error.
+//
+// It refuses an algorithm that is not synchronous, flips coins or has a run that does not end. The error is an
+// [*explorer.ModelError] if the algorithm is faulty, and wraps [topology.ErrTooLarge] if the job would take more than
+// about a day and the context has no deadline.
+func Measure(ctx context.Context, algorithms []spec.Spec, options Options) (*Report, error) {
+	const mostWorkers = 1024
+	switch {
+	case len(algorithms) == 0:
+		return nil, errors.New("there is no algorithm to measure")
+	case options.Workers < 0 || options.Workers > mostWorkers:
+		return nil, fmt.Errorf("the number of workers is from 1 to %d, not %d", mostWorkers, options.Workers)
+	case options.MaxRounds < 0:
+		return nil, fmt.Errorf("the limit of %d rounds is negative", options.MaxRounds)
+	}
+	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	m := &meter{Options: options}
+	plans, result := make([]*spec.Plan, len(algorithms)), new(Report)
+	for i, algorithm := range algorithms {
+		var err error
+		if plans[i], err = algorithm.Plan(options.Scope); err != nil {
+			return nil, err
+		}
+		if err = m.admit(ctx, plans[i]); err != nil {
+			return nil, explain(plans[i], err)
+		}
+	}
+	for _, plan := range plans {
+		series, err := m.series(ctx, plan)
+		if result.Algorithms = append(result.Algorithms, series); errors.Is(err, errStopped) {
+			result.Stopped = context.Cause(ctx).Error()
+		} else if err != nil {
+			return nil, explain(plan, err)
+		}
+	}
+	return result, nil
+}
+
+var errStopped = errors.New("the context is done")
+
+func explain(plan *spec.Plan, err error) error {
+	trace, faulty, cause := report.Explain(plan, err)
+	if faulty {
+		return &explorer.ModelError{Cause: cause, Trace: trace}
+	}
+	return cause
+}
+
+type meter struct {
+	Options
+	done, total uint64
+}
+
+func (m *meter) admit(ctx context.Context, plan *spec.Plan) error {
+	if kind := plan.Program.Signature().Kind; kind != kernel.KindSync {
+		return fmt.Errorf("only a synchronous algorithm has one cost for each instance, and this one's model is %q", kind)
+	}
+	if faults := plan.Setting.Faults; faults.Total() > 0 {
+		return fmt.Errorf("costs are measured without faults, but the scope allows %s", faults)
+	}
+	driver := drive.Driver{Job: &job.Job{Plan: plan}, Record: report.New(plan), Workers: m.Workers}
+	_, patient := ctx.Deadline()
+	err := driver.Prepare(ctx, patient)
+	m.total += min(driver.Total, ^m.total)
+	return err
+}
+
+func (m *meter) series(ctx context.Context, plan *spec.Plan) (Series, error) {
+	series := Series{Algorithm: plan.Name, Scope: report.DescribeScope(plan), Sizes: []Size{}}
+	bounds := slices.DeleteFunc(slices.Clone(plan.Claims), func(c judge.Claim) bool {
+		return c.Kind != judge.Cost || c.Cost.Phase != nil
+	})
+	for _, bound := range bounds {
+		if bound.Statement != "" {
+			series.Claims = append(series.Claims, bound.Statement)
+		}
+	}
+	for _, n := range plan.Sizes {
+		if ctx.Err() != nil {
+			return series, errStopped
+		}
+		space, err := plan.Space(n)
+		if err != nil {
+			return series, err
+		}
+		if space.Count().Sign() == 0 {
+			continue
+		}
+		size, err := m.size(ctx, plan, n, space, bounds)
+		if err != nil {
+			return series, err
+		}
+		series.Sizes = append(series.Sizes, size)
+	}
+	return series, nil
+}
+
+// size sweeps with the bounds as claims. A violation voids a sweep's tally, so it then sweeps again without that one.
+func (m *meter) size(ctx context.Context, plan *spec.Plan, n int, space *topology.Space, bounds []judge.Claim) (Size, error) {
+	judged := *plan
+	judged.Claims, judged.Unselected = slices.Clone(bounds), slices.Concat(plan.Claims, plan.Unselected)
+	broken := map[judge.Measure]bool{}
+	outcome, err := m.sweep(ctx, &judged, n, space)
+	for ; err == nil && outcome.Finding != nil; outcome, err = m.sweep(ctx, &judged, n, space) {
+		claim := outcome.Finding.Claim
+		broken[judged.Claims[claim].Cost.Measure] = true
+		judged.Claims = slices.Delete(judged.Claims, claim, claim+1)
+	}
+	if err != nil {
+		return Size{}, err
+	}
+	m.done += outcome.Instances
+	size := Size{
+		N: n, Instances: outcome.Instances,
+		Messages: newCost(plan, space, outcome.Messages), Rounds: newCost(plan, space, outcome.Rounds),
+	}
+	return size, kernel.Guard(func() {
+		size.Messages.Claimed = widest(space, bounds, judge.Messages, broken[judge.Messages])
+		size.Rounds.Claimed = widest(space, bounds, judge.Rounds, broken[judge.Rounds])
+	})
+}
+
+// sweep stops at the first slice with a finding.
+func (m *meter) sweep(ctx context.Context, plan *spec.Plan, n int, space *topology.Space) (total job.Outcome, _ error) {
+	const firstSlice, longestSlice, growth = 720, 720 << 14, 8
+	engine := sweep.New(&job.Job{Plan: plan, MaxRounds: m.MaxRounds}, space, m.Workers)
+	count := report.Capped(space.Count())
+	for length := uint64(firstSlice); total.Instances < count; length = min(growth*length, longestSlice) {
+		outcome, err := engine.Range(ctx, total.Instances, total.Instances+min(length, count-total.Instances), -1)
+		switch {
+		case errors.Is(err, job.ErrBranches):
+			return total, fmt.Errorf("%w, so an instance has no one cost", err)
+		case err != nil || outcome.Finding != nil:
+			return outcome, err
+		case outcome.Stopped != "":
+			return total, errStopped
+		case outcome.Messages.Runs < outcome.Instances:
+			return total, fmt.Errorf("at n = %d some run does not end, or not within the limit on rounds or the "+
+				"model's bounds, so it has no cost", n)
+		}
+		if total.Add(outcome.Tally); m.Progress != nil {
+			m.Progress(explorer.Progress{Size: n, Instances: m.done + total.Instances, Total: m.total})
+		}
+	}
+	return total, nil
+}

@@ -1,0 +1,70 @@
+//go:build linux
+
+// Bench runs recount beside Spin and Rumur, and prints time, peak memory and ratios as Markdown.
+//
+//	go run ./explorer/bench [-only NAMES] [-repeat K] [-small] PEERS
+//
+// PEERS is a folder with promela/WORKLOAD.pml and murphi/WORKLOAD.m. It needs spin, rumur and gcc.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// bench is one invocation.
+type bench struct {
+	// peers is the folder of peer models, work a scratch folder, and recount the binary under test.
+	peers, work, recount string
+	only                 string
+	repeat               int
+	small                bool
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.only, "only", "", "run only these comma-separated `names`: workloads, or reductions, scaling, targets")
+	flag.IntVar(&b.repeat, "repeat", 1, "run each program this many `times`, and keep its fastest")
+	flag.BoolVar(&b.small, "small", false, "use small sizes, to try out the set-up")
+	flag.Parse()
+	if b.peers = flag.Arg(0); flag.NArg() != 1 || b.repeat < 1 {
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] FOLDER-OF-PEER-MODELS")
+		flag.PrintDefaults()
+		os.Exit(2)
+	}
+	if err := b.run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) wants(name string) bool {
+	return b.only == "" || slices.Contains(strings.Split(b.only, ","), name)
+}
+
+func (b *bench) run() (err error) {
+	for _, language := range []string{"promela", "murphi"} {
+		if _, err = os.Stat(filepath.Join(b.peers, language)); err != nil {
+			return fmt.Errorf("%s is not a folder of peer models: %w", b.peers, err)
+		}
+	}
+	if b.work, err = os.MkdirTemp("", "recount-bench"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.work)) }()
+	b.recount = filepath.Join(b.work, "recount")
+	if _, err = tool("", "go", "build", "-o", b.recount, "github.com/recount-checker/recount/cmd/recount"); err != nil {
+		return err
+	}
+	for _, table := range []func() error{b.compare, b.reductions, b.targets, b.scaling} {
+		if err = table(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+//go:build linux
+
+package main
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"math/bits"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+//go:embed twins
+var twins embed.FS
+
+// peerJob is one search by a peer.
+type peerJob struct {
+	// model is a file's name without its ending.
+	model string
+	n     int
+	// states sizes the peer's table, so that it ends at most half full and never grows.
+	states  uint64
+	threads int
+	reduce  bool
+}
+
+func (j peerJob) tableBits() int { return max(16, bits.Len64(2*j.states)) }
+
+// stage copies a language's models, the project's own twins included, into a new folder.
+func (b *bench) stage(language string) (string, error) {
+	dir, err := os.MkdirTemp(b.work, language)
+	if err != nil {
+		return "", err
+	}
+	own, err := fs.Sub(twins, "twins/"+language)
+	if err == nil {
+		err = os.CopyFS(dir, own)
+	}
+	if err == nil {
+		err = os.CopyFS(dir, os.DirFS(filepath.Join(b.peers, language)))
+	}
+	return dir, err
+}
+
+func compile(dir, flags string) error {
+	_, err := tool(dir, strings.Fields("gcc -w -O3 -march=native -o verifier "+flags)...)
+	return err
+}
+
+func numberIn(text []byte, pattern string) uint64 {
+	matches := regexp.MustCompile(pattern).FindAllSubmatch(text, -1)
+	if matches == nil {
+		return 0
+	}
+	number, _ := strconv.ParseFloat(string(matches[len(matches)-1][1]), 64) // Zero fails the comparison of counts.
+	return uint64(number)
+}
+
+func (b *bench) spin(j peerJob) (m measurement, err error) {
+	dir, err := b.stage("promela")
+	if err != nil {
+		return m, err
+	}
+	if _, err = tool(dir, "spin", fmt.Sprint("-DN=", j.n), "-a", j.model+".pml"); err != nil {
+		return m, err
+	}
+	flags := "-DSAFETY -DNOBOUNDCHECK -DNOFAIR pan.c"
+	if !j.reduce {
+		flags += " -DNOREDUCE -DNOCOMP" // The models are packed by hand already.
+	}
+	if err = compile(dir, flags); err != nil {
+		return m, err
+	}
+	if m, err = b.measure(b.repeat, filepath.Join(dir, "verifier"), "-n", "-b", "-q", fmt.Sprint("-w", j.tableBits())); err != nil {
+		return m, err
+	}
+	// Spin exits 0 whatever happens, and can print "errors: 0" after a search that it cut short.
+	text := string(m.output)
+	if !strings.Contains(text, "errors: 0\n") || regexp.MustCompile(`(?i)not completed|too small|out of memory|error:`).MatchString(text) {
+		return m, fmt.Errorf("spin did not prove %s:\n%s", j.model, text)
+	}
+	m.states = numberIn(m.output, `([\d.e+]+) states, stored`)
+	return m, nil
+}
+
+func (b *bench) rumur(j peerJob) (m measurement, err error) {
+	dir, err := b.stage("murphi")
+	if err == nil {
+		err = generateRumur(dir, j)
+	}
+	if err != nil {
+		return m, err
+	}
+	flags := "-std=c11 -fwhole-program -finline-limit=100000 --param large-function-growth=100000 " +
+		"--param inline-unit-growth=100000 model.c -lpthread -latomic"
+	if runtime.GOARCH == "amd64" {
+		flags += " -mcx16"
+	}
+	if err = compile(dir, flags); err != nil {
+		return m, err
+	}
+	if m, err = b.measure(b.repeat, filepath.Join(dir, "verifier")); err != nil {
+		return m, err
+	}
+	if !strings.Contains(string(m.output), "No error found.") {
+		return m, fmt.Errorf("rumur did not prove %s:\n%s", j.model, m.output)
+	}
+	m.states = numberIn(m.output, `(\d+) states, \d+ rules fired in`)
+	return m, nil
+}
+
+func generateRumur(dir string, j peerJob) error {
+	source, err := os.ReadFile(filepath.Join(dir, j.model+".m"))
+	if err != nil {
+		return err
+	}
+	source = regexp.MustCompile(`(?m)^const N: \d+;`).ReplaceAll(source, fmt.Appendf(nil, "const N: %d;", j.n))
+	if err = os.WriteFile(filepath.Join(dir, "model.m"), source, 0o666); err != nil {
+		return err
+	}
+	command := strings.Fields(fmt.Sprintf("rumur --quiet --colour off --threads %d --value-type int32_t "+
+		"--deadlock-detection off --counterexample-trace off --scalarset-schedules off --symmetry-reduction %s "+
+		"--output model.c model.m", j.threads, map[bool]string{false: "off", true: "heuristic"}[j.reduce]))
+	if _, err = tool(dir, command...); err != nil {
+		return err
+	}
+	// Rumur's capacity is in bytes, so it takes the size of a state, which the first pass gave.
+	generated, err := os.ReadFile(filepath.Join(dir, "model.c"))
+	if err != nil {
+		return err
+	}
+	stateBytes := (numberIn(generated, `STATE_SIZE_BITS = (\d+)`) + 7) / 8
+	_, err = tool(dir, slices.Concat(command, []string{"--set-capacity", fmt.Sprint(8 * stateBytes << j.tableBits())})...)
+	return err
+}

@@ -24,6 +24,13 @@ type FieldRules struct {
 	// restless is where the last search for a node that would change found one. The next begins there, which spares
 	// a long run on a large network a pass over its settled part in every round.
 	restless atomic.Int64
+	latest   atomic.Pointer[fieldRound]
+}
+
+// fieldRound is the state that a round led to, and the nodes whose exports it changed. The sensors did not change.
+type fieldRound struct {
+	after   *State
+	changed []bool
 }
 
 // Field returns the rules of a field program, or nil for any other.
@@ -76,15 +83,8 @@ func (r *FieldRules) apply(s *State, a Action, coins *Coins) (*State, []Sent, bo
 	next := *s
 	switch {
 	case r.program.LockStep && a.Equal(Action{Verb: Round}):
-		next.Nodes = make([]Value, len(s.Nodes))
-		for position, old := range s.Nodes {
-			// Keeping the old copy of an equal export lets the states of a long run share their memory.
-			if next.Nodes[position] = r.Fire(s, position); next.Nodes[position] == old {
-				next.Nodes[position] = old
-			}
-			next.Shared = r.Fired(next.Shared, position)
-		}
-		return &next, nil, !next.Equal(s)
+		after := r.round(s)
+		return after, nil, !after.Equal(s)
 	case !r.program.LockStep && a.Node >= 0 && a.Node < len(s.Nodes) && a.Equal(Action{Verb: Fire, Node: a.Node}):
 		next.Nodes, next.Shared = with(s.Nodes, a.Node, r.Fire(s, a.Node)), r.Fired(s.Shared, a.Node)
 		return &next, nil, !next.Equal(s) || !r.ended(s)
@@ -93,4 +93,26 @@ func (r *FieldRules) apply(s *State, a Action, coins *Coins) (*State, []Sent, bo
 	default:
 		return nil, nil, false
 	}
+}
+
+// round fires every node on the old exports. When it follows on from the latest round, it spares the nodes that would
+// read just what they read then, which in a large network are most.
+func (r *FieldRules) round(s *State) *State {
+	next, changed := *s, make([]bool, len(s.Nodes))
+	next.Nodes = slices.Clone(s.Nodes)
+	latest := r.latest.Load()
+	for position, old := range s.Nodes {
+		next.Shared = r.Fired(next.Shared, position)
+		if latest != nil && latest.after == s && !latest.changed[position] &&
+			!slices.ContainsFunc(r.sites[position].Links, func(link FieldLink) bool { return latest.changed[link.From] }) {
+			continue
+		}
+		if export := r.Fire(s, position); export != old {
+			next.Nodes[position], changed[position] = export, true
+		}
+	}
+	if next.Shared == s.Shared {
+		r.latest.Store(&fieldRound{after: &next, changed: changed})
+	}
+	return &next
 }

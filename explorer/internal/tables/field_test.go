@@ -1,0 +1,117 @@
+package tables_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/field"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties/spec"
+)
+
+// randomField is a random table from all that a node reads to its next export.
+type randomField struct {
+	seed    uint64
+	exports int
+	// idle is the percentage of rows that change nothing, which makes fixed points.
+	idle    uint64
+	scripts [][]field.Stage
+}
+
+func (p randomField) Sensors(n field.Node) []field.Stage { return p.scripts[n.Rank()-1] }
+func (p randomField) Clean(n field.Node) int             { return n.Rank() % p.exports }
+
+func (p randomField) Arbitrary(_ field.Node, choose field.Chooser) int {
+	if choose.Bool() {
+		return choose.Int(1, p.exports-1)
+	}
+	return 0
+}
+
+func (p randomField) Fire(c field.Context[int]) int {
+	row := p.seed
+	mix := func(n int) { row = (row ^ row>>29 ^ uint64(n)) * 0x9e3779b97f4a7c15 }
+	mix(c.Self)
+	mix(int(c.UID()))
+	if c.Senses("on") {
+		mix(1)
+	}
+	for _, j := range c.Neighbours {
+		mix(int(j.UID))
+		mix(j.Export)
+	}
+	if row >>= 32; row%100 < p.idle {
+		return c.Self
+	}
+	return int(row/100) % p.exports
+}
+
+func drawFieldSystem(t *rapid.T) (*spec.Plan, *kernel.System) {
+	n := rapid.IntRange(1, 4).Draw(t, "n")
+	stage := rapid.SampledFrom([]field.Stage{field.While("on"), field.While(), field.UntilSettled("on"), field.Once("on"), field.Once()})
+	program := randomField{
+		seed: rapid.Uint64().Draw(t, "seed"), exports: rapid.IntRange(2, 3).Draw(t, "exports"),
+		idle: rapid.SampledFrom([]uint64{0, 60, 90}).Draw(t, "idle"), scripts: make([][]field.Stage, n),
+	}
+	for range 2 {
+		program.scripts[rapid.IntRange(0, n-1).Draw(t, "scripted")] = rapid.SliceOfN(stage, 0, 3).Draw(t, "script")
+	}
+	plan, err := spec.Field("random", program, topology.Digraphs).Plan(spec.Scope{MinSize: n, MaxSize: n, Params: map[string]string{
+		"scheduler": rapid.SampledFrom([]string{"fair", "lock-step"}).Draw(t, "scheduler"),
+		"start":     rapid.SampledFrom([]string{"any", "clean", "cut", "join", "churn"}).Draw(t, "start"),
+	}})
+	require.NoError(t, err)
+	network, err := rapid.SampledFrom([]topology.Family{topology.Line, topology.Ring, topology.Biring, topology.Star}).
+		Draw(t, "family").Network(n)
+	require.NoError(t, err)
+	sys, err := plan.System(model.Instance{Network: network, UIDs: rapid.Permutation([]model.UID{2, 3, 5, 7}[:n]).Draw(t, "uids")})
+	require.NoError(t, err)
+	return plan, sys
+}
+
+func TestFieldRulesAgreeWithTheKernel(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		plan, sys := drawFieldSystem(t)
+		memoised := tables.New(&job.Job{Plan: plan}, sys)
+		require.True(t, memoised.Memoised())
+		cursor, vector := memoised.Cursor(), make(tables.Vector, memoised.Width())
+		var reached kernel.Index
+		agree := func(from *kernel.State, steps []tables.Step) {
+			for expected, err := range sys.Successors(from) {
+				require.NoError(t, err)
+				require.NotEmpty(t, steps)
+				if step := steps[0]; !expected.Action.Equal(*step.Action) || !slices.Equal(expected.Coins, step.Coins) ||
+					!expected.State.Equal(memoised.State(step.To)) {
+					t.Fatalf("from %+v the kernel takes %+v, and the tables %+v to %+v", from, expected, step.Label, memoised.State(step.To))
+				}
+				reached.Add(expected.State)
+				steps = steps[1:]
+			}
+			require.Empty(t, steps)
+		}
+		var starts []tables.Step
+		require.NoError(t, cursor.Starts(func(step tables.Step) bool {
+			step.To = slices.Clone(step.To)
+			starts = append(starts, step)
+			return true
+		}))
+		agree(nil, starts)
+		const mostStates = 200
+		for i := 0; i < min(reached.Len(), mostStates); i++ {
+			cursor.Vector(reached.At(i), vector)
+			steps, ended, err := cursor.Successors(vector)
+			require.NoError(t, err)
+			expected, err := sys.Ended(reached.At(i))
+			require.NoError(t, err)
+			require.Equal(t, expected, ended)
+			agree(reached.At(i), steps)
+		}
+	})
+}

@@ -46,6 +46,7 @@ func floodMax(tb testing.TB, n int) job.Search {
 func raft(tb testing.TB, n int) job.Search {
 	scope := spec.Sizes(n, n)
 	scope.Setting.Faults = model.Faults{Loss: 1, Crash: 1}
+	scope.Params = map[string]string{"terms": "3"}
 	return requestFor(tb, raftelection.Spec, scope)
 }
 

@@ -1,6 +1,9 @@
 package search
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // cache maps the bits of some slots to what follows from them. It belongs to one worker and keeps only the latest
 // entry at each index, so it needs no lock and stays small. An entry is the masked state, a summary, and then for a
@@ -12,24 +15,42 @@ type cache struct {
 	// A hash is shifted right by shift to give an index, and an entry takes stride words.
 	shift, stride uint
 	// spill holds the deltas of the entries that have more than two.
-	spill  []uint64
+	spill  steps
 	misses int
 }
 
-// The fields of a summary. Its high half is the number of transitions, self-loops included.
+// The fields of a summary of steps. Its second and third bytes are the footprints of the deltas, and its high half is
+// the number of transitions, self-loops included. The summary of a test is its result.
 const (
-	// summaryCount holds the number of deltas in the entry, or for a test its result.
-	summaryCount = 3
-	summaryBusy  = 4
-	// summarySpilled says that the first delta's place holds an offset into spill in its high half, and a length.
-	summarySpilled = 8
+	summaryBusy = 1
+	// summarySpilled says that the first delta's place holds an offset into spill in its high half, and a count.
+	summarySpilled = 2
 	inlineDeltas   = 2
 )
+
+// steps are successors, or the deltas that lead to them, with the footprint of each.
+type steps struct {
+	words      []uint64
+	footprints []uint8
+}
+
+func (s *steps) clear() { s.words, s.footprints = s.words[:0], s.footprints[:0] }
+
+// reserve makes room for so many more steps.
+func (s *steps) reserve(count, width int) {
+	s.words, s.footprints = slices.Grow(s.words, count*width), slices.Grow(s.footprints, count)
+}
 
 const (
 	firstEntries = 8
 	multiplier   = 0x9E3779B97F4A7C15
 )
+
+func newCache(slots []int, width, stride int) cache {
+	c := cache{slots: slots, mask: make([]uint64, width), stride: uint(stride)}
+	c.reset(firstEntries)
+	return c
+}
 
 func (c *cache) entries() int { return len(c.words) / int(c.stride) }
 
@@ -37,7 +58,7 @@ func (c *cache) entries() int { return len(c.words) / int(c.stride) }
 // the key 1, whose index is in the upper half.
 func (c *cache) reset(entries int) {
 	c.words, c.shift = make([]uint64, entries*int(c.stride)), uint(64-bits.TrailingZeros(uint(entries)))
-	c.words[0], c.spill, c.misses = 1, nil, 0
+	c.words[0], c.spill, c.misses = 1, steps{}, 0
 }
 
 // index returns the one place where a state's key can be.
@@ -52,25 +73,33 @@ func (c *cache) index(state []uint64) uint {
 // rotated returns the odd multiplier of a key's word.
 func rotated(word int) uint64 { return bits.RotateLeft64(0xD6E8FEB86659FD93, 7*word) | 1 }
 
-// store makes an entry. The cache grows, up to mostBytes, while it misses more often than it has entries.
-func (c *cache) store(state []uint64, summary uint64, deltas []uint64, mostBytes int) {
+// store makes an entry, and returns its place after the key. The cache grows, up to mostBytes, while it keeps missing.
+func (c *cache) store(state []uint64, mostBytes int) []uint64 {
 	if c.misses++; 2*c.misses > c.entries() && 2*8*len(c.words) <= mostBytes {
 		c.grow(len(state))
-	} else if 8*len(c.spill) > mostBytes {
+	} else if 8*len(c.spill.words) > mostBytes {
 		clear(c.words)
-		c.words[0], c.spill = 1, c.spill[:0]
+		c.words[0] = 1
+		c.spill.clear()
 	}
-	width, entry := len(state), c.words[c.index(state)*c.stride:][:c.stride]
+	entry := c.words[c.index(state)*c.stride:][:c.stride]
 	for i, word := range state {
 		entry[i] = word & c.mask[i]
 	}
-	if len(deltas) <= inlineDeltas*width {
-		entry[width] = summary | uint64(len(deltas)/width)
-		copy(entry[width+1:], deltas)
+	return entry[len(state):]
+}
+
+func (c *cache) storeSteps(state []uint64, summary uint64, deltas steps, mostBytes int) {
+	entry := c.store(state, mostBytes)
+	if len(deltas.footprints) <= inlineDeltas {
+		footprints := [inlineDeltas]uint8{noStep, noStep}
+		copy(footprints[:], deltas.footprints)
+		copy(entry[1:], deltas.words)
+		entry[0] = summary | uint64(footprints[0])<<8 | uint64(footprints[1])<<16
 		return
 	}
-	entry[width], entry[width+1] = summary|summarySpilled, uint64(len(c.spill))<<32|uint64(len(deltas))
-	c.spill = append(c.spill, deltas...)
+	entry[0], entry[1] = summary|summarySpilled, uint64(len(c.spill.footprints))<<32|uint64(len(deltas.footprints))
+	c.spill = steps{append(c.spill.words, deltas.words...), append(c.spill.footprints, deltas.footprints...)}
 }
 
 func (c *cache) grow(width int) {
@@ -86,14 +115,14 @@ func (c *cache) grow(width int) {
 	}
 }
 
-// spilled returns the summary and the deltas of a state, if its entry is there and spilled.
-func (c *cache) spilled(state []uint64) (summary uint64, deltas []uint64) {
-	entry := c.words[c.index(state)*c.stride:]
+// spilled returns the summary and the deltas of a state that apply stopped at, or 0 if they are missing.
+func (c *cache) spilled(state []uint64) (summary uint64, deltas steps) {
+	entry, width := c.words[c.index(state)*c.stride:], len(state)
 	for i, word := range state {
 		if entry[i] != word&c.mask[i] {
-			return 0, nil
+			return 0, steps{}
 		}
 	}
-	where := entry[len(state)+1]
-	return entry[len(state)], c.spill[where>>32:][:uint32(where)]
+	first, count := int(entry[width+1]>>32), int(uint32(entry[width+1]))
+	return entry[width], steps{c.spill.words[first*width:][:count*width], c.spill.footprints[first:][:count]}
 }

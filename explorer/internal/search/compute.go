@@ -15,12 +15,13 @@ const (
 	opJudge operation = iota
 	opJudgeEnd
 	opReduce
+	opViews
 	opGate
 	opSteps
 	operations
 )
 
-// of makes opGate or opSteps refer to a group.
+// of makes opGate or opSteps refer to a group, or opViews to a node.
 func (op operation) of(group int) operation { return op + operation(group)*operations }
 
 // suspect is a state that violates a claim, has a step that does, or in which the user's code fails.
@@ -72,12 +73,15 @@ func (w *worker) suspect(state []uint64, s suspect) {
 // compute answers an operation. For steps it leaves their deltas in w.deltas. An answer is not reusable if it makes the
 // state a suspect, since every such state must be compared.
 func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable bool) {
-	w.deltas, w.reduction.answers, w.result = w.deltas[:0], w.reduction.answers[:0], 0
+	w.deltas.clear()
+	w.reduction.answers, w.cursor.Trail = w.reduction.answers[:0], 0
 	switch group := int(op / operations); op % operations {
 	case opJudge:
 		reusable = w.judge(state, w.cursor.Judge)
 	case opJudgeEnd:
 		reusable = w.judge(state, w.cursor.JudgeEnd)
+	case opViews:
+		reusable = w.findViews(state, group)
 	case opGate:
 		summary, reusable = w.gate(state, &w.e.tables.Groups()[group])
 	case opSteps:
@@ -85,7 +89,7 @@ func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable
 		w.unpack(state, slots, w.vector)
 		steps, busy, err := w.cursor.Expand(group, w.vector)
 		reusable = w.inspect(state, steps, err)
-		summary = w.pack(slots, steps, busy || err != nil)
+		summary = w.pack(group, slots, steps, busy || err != nil)
 	default:
 		summary, reusable = w.reduce(state)
 	}
@@ -134,28 +138,35 @@ func (w *worker) inspect(state []uint64, steps []tables.Step, err error) (innoce
 	return err == nil && claim == tables.None
 }
 
-// pack turns steps from w.vector into deltas, without the self-loops, and returns their summary.
-func (w *worker) pack(slots []int, steps []tables.Step, busy bool) (summary uint64) {
+// pack turns the steps from w.vector, of one group or of None, into deltas, and returns their summary.
+func (w *worker) pack(group int, slots []int, taken []tables.Step, busy bool) (summary uint64) {
 	if busy {
 		summary = summaryBusy
 	}
 	digesting := w.replaying || w.cursor.Effect() != tables.Read
-	for i := range steps {
-		if steps[i].Pruned {
+	for i := range taken {
+		if taken[i].Pruned {
 			continue
 		}
 		summary += 1 << 32
+		to := taken[i].To
 		for j := 0; j < len(slots) && digesting; j++ {
-			w.result = absorb(w.result, uint64(steps[i].To[slots[j]]))
+			w.cursor.Trail = tables.Absorb(w.cursor.Trail, uint64(to[slots[j]]))
 		}
-		deltas, fits := w.appendDelta(w.deltas, w.width, slots, w.vector, steps[i].To)
-		if fits && slices.Max(deltas[len(w.deltas):]) != 0 {
-			w.deltas = deltas
-		}
+		words, fits := w.appendDelta(w.deltas.words, w.width, slots, w.vector, to)
 		// The level starts again with wider states and empty caches. A run that is being rebuilt has no such state.
 		if !fits && !w.e.walkingBack {
 			w.e.stop(tooNarrow)
 		}
+		if fits && leadsElsewhere(words, w.width) {
+			w.deltas = steps{words, append(w.deltas.footprints, w.footprint(group, to))}
+		}
 	}
 	return summary
+}
+
+// leadsElsewhere reports whether the last delta is neither a self-loop nor the same as the one before.
+func leadsElsewhere(deltas []uint64, width int) bool {
+	before, last := deltas[:len(deltas)-width], deltas[len(deltas)-width:]
+	return slices.Max(last) != 0 && (len(before) == 0 || !slices.Equal(before[len(before)-width:], last))
 }

@@ -24,7 +24,8 @@ type engine struct {
 	// cacheBytes bounds each worker's caches.
 	cacheBytes int
 
-	layout layout
+	layout   layout
+	diamonds *diamonds
 	// width is the number of words in a state.
 	width   int
 	ledger  ledger
@@ -78,11 +79,21 @@ const (
 	firstHistoryBytes = 1 << 20
 )
 
+// Tests lower these, to take on small graphs the paths that large ones take.
+var (
+	// largeLevel is the number of states from which a level repays diamonds and lookalikes.
+	largeLevel uint64 = 512
+	// clusterBits keeps the cache of a cluster of lookalikes within the processor's fastest.
+	clusterBits = 10
+	// mostHistoryBytes bounds the levels that a repeated search keeps.
+	mostHistoryBytes uint64 = 1 << 30
+)
+
 func newEngine(ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Cursor) Reducer) *engine {
 	request.Workers = max(1, request.Workers)
 	e := &engine{
 		ctx: ctx, request: request, tables: t, reduce: reduce, everySlot: t.AllSlots(), cacheBytes: workerCacheBytes,
-		width: 1, progress: progress{depth: -1}, history: history{budget: firstHistoryBytes},
+		width: 1, diamonds: noDiamonds, progress: progress{depth: -1}, history: history{budget: min(firstHistoryBytes, mostHistoryBytes)},
 	}
 	e.layout.sizes = make([]int, t.Width())
 	e.ledger.tables, e.pool.ledger = t, &e.ledger
@@ -91,7 +102,7 @@ func newEngine(ctx context.Context, request job.Search, t *tables.Tables, reduce
 		const share = 32
 		workers := uint64(request.Workers)
 		e.cacheBytes = int(min(workerCacheBytes, memory/share/workers))
-		e.history.budget = min(firstHistoryBytes, memory/share)
+		e.history.budget = min(e.history.budget, memory/share)
 		e.ledger.limit = memory - workers*uint64(3*e.cacheBytes) - min(workers*workerBytes, memory/8)
 	}
 	e.visited = visited.New(request.Workers, &e.ledger)
@@ -165,17 +176,15 @@ func (e *engine) listStarts() error {
 	for again := true; again; again = e.widen() {
 		w.prepare()
 		err := w.starts(func(start tables.Vector) bool {
-			out, fits := w.appendDelta(w.out, w.width, e.everySlot, w.zero, start)
+			words, fits := w.appendDelta(w.out.words, w.width, e.everySlot, w.zero, start)
 			if !fits {
 				e.stop(tooNarrow)
-			} else if w.out = out; len(out) >= flushWords {
-				w.admit(w.out)
-				w.out = w.out[:0]
+			} else if w.out = (steps{words, append(w.out.footprints, anyFootprint)}); len(words) >= flushWords {
+				w.admit()
 			}
 			return !e.interrupted() && !e.tooManyStates()
 		})
-		w.admit(w.out)
-		w.out = w.out[:0]
+		w.admit()
 		if e.next.take(&w.next); err != nil {
 			return &job.Fault{Err: err, System: e.request.System}
 		}
@@ -196,7 +205,7 @@ func (w *worker) starts(visit func(tables.Vector) bool) error {
 			w.reducer.Canonical(step.To)
 		}
 		for _, number := range step.To {
-			w.e.journal.starts = absorb(w.e.journal.starts, uint64(number))
+			w.e.journal.starts = tables.Absorb(w.e.journal.starts, uint64(number))
 		}
 		return visit(step.To)
 	})
@@ -234,6 +243,9 @@ func (e *engine) explore() reason {
 }
 
 func (e *engine) expandLevel() {
+	if e.diamonds == noDiamonds && e.current.count >= largeLevel {
+		e.diamonds = newDiamonds()
+	}
 	into, carried := &e.next, e.now
 	if e.workers[0].reducer.Ample != nil {
 		into = &e.waiting
@@ -256,8 +268,8 @@ func (e *engine) admitWaiting() {
 	if e.waiting.count > 0 {
 		e.share(&e.waiting, &e.next, func(w *worker, c chunk) {
 			if !e.tooManyStates() {
-				w.deltas = append(w.deltas[:0], w.read(c)...)
-				w.admit(w.deltas)
+				w.out = steps{append(w.out.words, w.read(c)...), append(w.out.footprints, c.arrivals...)}
+				w.admit()
 			}
 		})
 	}

@@ -2,7 +2,6 @@ package search
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/tables"
@@ -27,10 +26,6 @@ type notes struct {
 }
 
 const pageBytes = 32 << 10
-
-func absorb(digest, word uint64) uint64 {
-	return bits.RotateLeft64((digest^word)*multiplier, 29)*multiplier + 1
-}
 
 // note ends an operation that changed the tables.
 func (w *worker) note(op operation, state []uint64, summary uint64, reusable bool) {
@@ -61,11 +56,11 @@ func (w *worker) note(op operation, state []uint64, summary uint64, reusable boo
 
 // digest identifies the latest operation and its result, whatever the width of the states.
 func (w *worker) digest(op operation, state []uint64, summary uint64, reusable bool) uint64 {
-	digest := absorb(absorb(uint64(op), state[0]), summary)
+	digest := tables.Absorb(tables.Absorb(uint64(op), state[0]), summary)
 	if reusable {
 		digest++
 	}
-	return absorb(digest, w.result)
+	return tables.Absorb(digest, w.cursor.Trail)
 }
 
 // replay repeats the operations on a page, and returns the sum of their digests.
@@ -92,7 +87,7 @@ func (w *worker) replay(page []byte) (digest uint64, err error) {
 			return 0, errDamaged
 		}
 		w.reduction.script, page = page[:answers], page[answers:]
-		if op/uint64(operations) >= uint64(len(w.e.tables.Groups())) || !w.knows(state) {
+		if !w.exists(operation(op)) || !w.knows(state) {
 			return 0, job.ErrChanged
 		}
 		summary, reusable := w.compute(operation(op), state)
@@ -110,4 +105,12 @@ func (w *worker) knows(state []uint64) bool {
 		}
 	}
 	return true
+}
+
+func (w *worker) exists(op operation) bool {
+	subjects := len(w.e.tables.Groups())
+	if op%operations == opViews {
+		subjects = w.e.tables.Nodes()
+	}
+	return op >= 0 && int(op/operations) < subjects
 }

@@ -67,58 +67,67 @@ func stepStride(width int) int { return (1+inlineDeltas)*width + 1 + width/2&1 }
 
 // expansion is what apply reads and writes besides the cache.
 type expansion struct {
-	states []uint64
+	states   []uint64
+	diamonds *diamonds
 	// out receives the successors.
-	out []uint64
-	// busy gathers, by state, the low byte of the summaries.
-	busy        [chunkWords]uint8
+	out         steps
 	transitions uint64
+	// By state, arrivals holds the footprint of the step that queued it, and busy gathers the summaries' low bytes.
+	arrivals, busy [chunkWords]uint8
 }
 
 // apply appends the cached successors of the chosen states. It returns how many it dealt with before one that is
-// missing or spilled. It writes both deltas and then counts, so that it has no branch to mispredict: x.out must have
-// room for two successors of each state.
-func apply[S shape](c *cache, x *expansion, chosen []uint16) int {
+// missing or spilled. It writes both successors and then counts those that are wanted, so that it has no branch to
+// mispredict: x.out must have room for two more than that.
+func apply[S shape](c *cache, x *expansion, chosen []uint16) (done int) {
 	width := widthOf[S](len(c.mask))
-	first, last, shift := c.mask[0], c.mask[width-1], c.shift&63
-	states, words, out := unsafe.SliceData(x.states), unsafe.SliceData(c.words), unsafe.SliceData(x.out)
-	used, done := len(x.out), 0
+	used := len(x.out.footprints)
 	for ; done < len(chosen); done++ {
-		index := int(chosen[done])
-		state := at(states, index*width)
+		index := int(chosen[done] % chunkWords)
+		state, mask := at(unsafe.SliceData(x.states), index*width), unsafe.SliceData(c.mask)
 		low, high := *state, *at(state, width-1)
-		hash := low & first * multiplier
+		lowKey, highKey := low&*mask, high&*at(mask, width-1)
+		hash := lowKey * multiplier
 		if width > 1 {
-			hash += high & last * rotated(width-1)
+			hash += highKey * rotated(width-1)
 		}
 		for j := 1; j < width-1; j++ {
-			hash += *at(state, j) & c.mask[j] * rotated(j)
+			hash += *at(state, j) & *at(mask, j) * rotated(j)
 		}
-		entry := at(words, int(hash>>shift)*stepStride(width))
+		entry := at(unsafe.SliceData(c.words), int(hash>>(c.shift&63))*stepStride(width))
 		summary := *at(entry, width)
-		differences := (*entry ^ low&first) | summary&summarySpilled
+		differences := (*entry ^ lowKey) | summary&summarySpilled
 		if width > 1 {
-			differences |= *at(entry, width-1) ^ high&last
+			differences |= *at(entry, width-1) ^ highKey
 		}
 		for j := 1; j < width-1; j++ {
-			differences |= *at(entry, j) ^ *at(state, j)&c.mask[j]
+			differences |= *at(entry, j) ^ *at(state, j)&*at(mask, j)
 		}
 		if differences != 0 {
 			break
 		}
-		to, deltas := at(out, used), at(entry, width+1)
-		*to, *at(to, width) = low^*deltas, low^*at(deltas, width)
+		x.busy[index] |= uint8(summary)
+		x.transitions += summary >> 32
+		needless := &x.diamonds.needless[x.arrivals[index]]
+		first, second := uint8(summary>>8), uint8(summary>>16)
+		next := used + 1 - int(needless[first])
+		words, footprints := unsafe.SliceData(x.out.words), unsafe.Pointer(unsafe.SliceData(x.out.footprints))
+		one, two, deltas := at(words, used*width), at(words, next*width), at(entry, width+1)
+		*(*uint8)(unsafe.Add(footprints, used)) = first
+		*(*uint8)(unsafe.Add(footprints, next)) = second
+		*one = low ^ *deltas
+		*two = low ^ *at(deltas, width)
 		if width > 1 {
-			*at(to, width-1), *at(to, 2*width-1) = high^*at(deltas, width-1), high^*at(deltas, 2*width-1)
+			*at(one, width-1) = high ^ *at(deltas, width-1)
+			*at(two, width-1) = high ^ *at(deltas, 2*width-1)
 		}
 		for j := 1; j < width-1; j++ {
-			*at(to, j), *at(to, width+j) = *at(state, j)^*at(deltas, j), *at(state, j)^*at(deltas, width+j)
+			*at(one, j) = *at(state, j) ^ *at(deltas, j)
+			*at(two, j) = *at(state, j) ^ *at(deltas, width+j)
 		}
-		used += int(summary&summaryCount) * width
-		x.busy[index%chunkWords] |= uint8(summary)
-		x.transitions += summary >> 32
+		used = next + 1 - int(needless[second])
 	}
-	x.out = x.out[:used]
+	x.out = steps{x.out.words[:used*width], x.out.footprints[:used]}
 	return done
 }
 

@@ -3,6 +3,7 @@ package search
 import (
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/recount-checker/recount/explorer/internal/offheap"
 	"github.com/recount-checker/recount/explorer/internal/tables"
@@ -35,10 +36,15 @@ func (l *ledger) Release(bytes int) { l.held.Add(-int64(bytes)) }
 // chunkWords is the size of a chunk, which is the unit of work. It keeps a chunk's successors in the processor's cache.
 const chunkWords = 1024
 
+// chunkRoom has room for the arrivals too.
+const chunkRoom = chunkWords + chunkWords/8
+
 // chunk holds packed states of one width.
 type chunk struct {
 	width int
 	words []uint64
+	// arrivals holds the footprint of the step that queued each state. It may be nil.
+	arrivals []uint8
 }
 
 // pile is the states of one level.
@@ -59,70 +65,72 @@ type pool struct {
 	mu     sync.Mutex
 	slabs  []offheap.Block
 	words  int
-	spare  [][]uint64
+	spare  []chunk
 }
 
 // get never refuses, since a state that is in the visited set must be queued too. Workers watch the ledger instead.
-func (p *pool) get(width int) []uint64 {
+func (p *pool) get(width int) chunk {
 	if width > chunkWords {
 		p.ledger.held.Add(int64(8 * width))
-		return make([]uint64, 0, width)
+		return chunk{width: width, words: make([]uint64, 0, width)}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.spare) == 0 {
 		p.addSlab()
 	}
-	words := p.spare[len(p.spare)-1]
-	p.spare = p.spare[:len(p.spare)-1]
-	return words
+	c := p.spare[len(p.spare)-1]
+	p.spare, c.width = p.spare[:len(p.spare)-1], width
+	return c
 }
 
 func (p *pool) addSlab() {
-	size := min(max(1, p.words/chunkWords/2)*chunkWords, offheap.HugePage/8)
+	size := min(max(1, p.words/chunkRoom/2)*chunkRoom, offheap.HugePage/8)
 	if limit := p.ledger.limit; limit > 0 {
-		const share = 32 * 8 * chunkWords // A slab passes the limit by a 32nd at most.
-		size = min(size, int(1+limit/share)*chunkWords)
+		const share = 32 * 8 * chunkRoom // A slab passes the limit by a 32nd at most.
+		size = min(size, int(1+limit/share)*chunkRoom)
 	}
 	slab, err := offheap.Alloc(size)
 	if err != nil {
-		size = chunkWords
+		size = chunkRoom
 		slab.Words = make([]uint64, size)
 	}
 	p.slabs, p.words = append(p.slabs, slab), p.words+size
 	p.ledger.held.Add(int64(8 * size))
-	for at := size - chunkWords; at >= 0; at -= chunkWords {
-		p.spare = append(p.spare, slab.Words[at:at:at+chunkWords])
+	for at := size - chunkRoom; at >= 0; at -= chunkRoom {
+		arrivals := unsafe.Slice((*uint8)(unsafe.Pointer(&slab.Words[at+chunkWords])), chunkWords)
+		p.spare = append(p.spare, chunk{words: slab.Words[at : at : at+chunkWords], arrivals: arrivals[:0]})
 	}
 }
 
-// push appends states to a pile.
-func (p *pool) push(to *pile, states []uint64, width int) {
+// push appends states and their arrivals to a pile.
+func (p *pool) push(to *pile, states []uint64, arrivals []uint8, width int) {
 	to.count += uint64(len(states) / width)
 	for len(states) > 0 {
 		last := len(to.chunks) - 1
 		if last < 0 || to.chunks[last].width != width || cap(to.chunks[last].words)-len(to.chunks[last].words) < width {
-			to.chunks, last = append(to.chunks, chunk{width, p.get(width)}), last+1
+			to.chunks, last = append(to.chunks, p.get(width)), last+1
 		}
 		c := &to.chunks[last]
 		fitting := min(len(states), (cap(c.words)-len(c.words))/width*width)
 		c.words, states = append(c.words, states[:fitting]...), states[fitting:]
+		c.arrivals, arrivals = append(c.arrivals, arrivals[:fitting/width]...), arrivals[fitting/width:]
 	}
 }
 
 // recycle empties a pile. No worker may be running.
 func (p *pool) recycle(old *pile) {
 	for _, c := range old.chunks {
-		p.put(c.words)
+		p.put(c)
 	}
 	old.chunks, old.count = old.chunks[:0], 0
 }
 
-func (p *pool) put(words []uint64) {
-	if cap(words) == chunkWords {
-		p.spare = append(p.spare, words[:0])
+func (p *pool) put(c chunk) {
+	if cap(c.words) == chunkWords {
+		p.spare = append(p.spare, chunk{words: c.words[:0], arrivals: c.arrivals[:0]})
 	} else {
-		p.ledger.Release(8 * cap(words))
+		p.ledger.Release(8 * cap(c.words))
 	}
 }
 
@@ -130,9 +138,9 @@ func (p *pool) put(words []uint64) {
 func (p *pool) shrink(kept *pile) (bytes uint64) {
 	for i, c := range kept.chunks {
 		if len(c.words) < chunkWords/2 {
-			kept.chunks[i].words = append(make([]uint64, 0, len(c.words)), c.words...)
+			kept.chunks[i] = chunk{width: c.width, words: append(make([]uint64, 0, len(c.words)), c.words...)}
 			p.ledger.held.Add(int64(8 * len(c.words)))
-			p.put(c.words)
+			p.put(c)
 		}
 		const overhead = 96
 		bytes += uint64(8*cap(kept.chunks[i].words) + overhead)

@@ -72,9 +72,11 @@ func requireAgrees(t *testing.T, request job.Search, want, got job.Outcome) {
 }
 
 func TestAgreesWithTheNaiveSearch(t *testing.T) {
-	smallCases(t, 40, func(t *testing.T, request job.Search, want job.Outcome) {
-		got, err := search.Run(t.Context(), request)
-		require.NoError(t, err)
+	smallCases(t, 20, func(t *testing.T, request job.Search, want job.Outcome) {
+		got := run(t, request)
 		requireAgrees(t, request, want, got)
+		search.TreatLevelsAsLarge(t)
+		search.ForgetLevels(t)
+		require.Equal(t, got, run(t, request))
 	})
 }

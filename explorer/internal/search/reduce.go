@@ -28,13 +28,16 @@ func (w *worker) reduce(state []uint64) (summary uint64, innocent bool) {
 	if err == nil {
 		err = kernel.Guard(w.choose)
 	}
-	return w.pack(w.e.everySlot, r.taken, !ended || err != nil), w.inspect(state, steps, err)
+	return w.pack(tables.None, w.e.everySlot, r.taken, !ended || err != nil), w.inspect(state, steps, err)
 }
 
 func (w *worker) choose() {
 	r := &w.reduction
 	r.known = append(r.known[:0], make([]bool, len(r.steps))...)
 	r.canonical = slices.Grow(r.canonical[:0], len(r.steps)*len(w.vector))
+	if w.reducer.Inspect != nil && !w.e.walkingBack {
+		w.reducer.Inspect(w.vector, r.steps)
+	}
 	var ample []int
 	if w.reducer.Ample != nil && !w.e.walkingBack {
 		if r.seen == nil {

@@ -9,9 +9,11 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/tables"
 )
 
-// Reducer shrinks the graph for one worker. Either function may be nil. Both may panic with the user's code, and their
+// Reducer shrinks the graph for one worker. Any function may be nil. They may panic with the user's code, and their
 // results must depend only on values, never on their numbers.
 type Reducer struct {
+	// Inspect sees every state that is expanded, ends included, before Ample does.
+	Inspect func(from tables.Vector, steps []tables.Step)
 	// Ample returns the indices of the steps to take from a state, or nil for all. Seen reports whether a step is pruned
 	// or leads to a state of this level or an earlier one, however the workers are scheduled: the cycle proviso asks
 	// for a chosen step that is not. Ample must not ask the cursor for steps.

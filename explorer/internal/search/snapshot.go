@@ -147,7 +147,7 @@ func (e *engine) read(r *bufio.Reader) error {
 			if c.width < 1 || c.width > e.width || len(c.words)%c.width != 0 {
 				return errDamaged
 			}
-			e.pool.push(p, c.words, c.width)
+			e.pool.push(p, c.words, make([]uint8, len(c.words)), c.width)
 		}
 	}
 	e.progress = progress{h.Depth, h.Transitions, h.Pending, h.Expanded, h.Tally}

@@ -40,11 +40,9 @@ var (
 // runTo returns the run to a suspect: at each level, through the least state that leads on.
 func (e *engine) runTo(found *suspect) (kernel.Run, error) {
 	// A repeated search fitted before, and may keep levels in the memory that is left.
-	const generous = 256 << 20
-	used := e.ledger.used()
-	budget := max(generous, used)
+	budget := mostHistoryBytes
 	if limit := e.ledger.limit; limit > 0 {
-		budget = limit - min(limit, used)
+		budget = min(budget, limit-min(limit, e.ledger.used()))
 	}
 	e.retracing, e.ledger.limit, e.request.Snapshots = true, 0, nil
 	e.request.MaxStates, e.request.MaxSteps, e.now, e.later = 0, -1, nil, nil
@@ -122,11 +120,11 @@ func (e *engine) leastParent(level *pile, child tables.Vector) (least tables.Vec
 func (w *worker) findParents(states, target []uint64, found func(state []uint64)) {
 	leads := false
 	w.deliver = func() {
-		for at := 0; at < len(w.out) && !leads; at += w.width {
-			leads = w.out[at] == target[0] && slices.Equal(w.out[at:at+w.width], target)
+		for rest := w.out.words; len(rest) > 0 && !leads; rest = rest[w.width:] {
+			leads = rest[0] == target[0] && slices.Equal(rest[:w.width], target)
 		}
 	}
-	w.load(states)
+	w.load(states, nil)
 	w.expand()
 	w.deliver = w.enqueue
 	switch half := len(states) / w.width / 2 * w.width; {

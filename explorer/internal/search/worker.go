@@ -22,25 +22,31 @@ type worker struct {
 	channels      []uint64
 	cacheBytes    int
 
-	// deliver takes x.out whenever it is full.
+	// deliver takes the successors whenever there are enough.
 	deliver func()
 	batch   visited.Batch
 	next    pile
 	// now is the worst that this level's states show, and later the worst of the steps from them.
 	now, later *suspect
 	notes      notes
-	// result is a digest of the vectors that the latest operation gave.
-	result    uint64
-	replaying bool
+	lookalikes *lookalikes
+	views      []uint32
+	replaying  bool
 
-	vector, zero    tables.Vector
-	chosen          []uint16
-	deltas, widened []uint64
-	reduction       reduction
+	vector, zero tables.Vector
+	chosen       []uint16
+	deltas       steps
+	widened      []uint64
+	reduction    reduction
 }
 
 // groupCaches hold the test of a group's gate, and its steps.
-type groupCaches struct{ gate, steps cache }
+type groupCaches struct {
+	gate, steps cache
+	// footprints has the number for each set of written slots.
+	written    []uint64
+	footprints []uint8
+}
 
 // flushWords is the size at which successors go to the visited set.
 const flushWords = 8 * chunkWords
@@ -67,16 +73,22 @@ func newWorker(e *engine) *worker {
 	return w
 }
 
-func (w *worker) reduces() bool { return w.reducer.Ample != nil || w.reducer.Canonical != nil }
+func (w *worker) reduces() bool {
+	return w.reducer.Inspect != nil || w.reducer.Ample != nil || w.reducer.Canonical != nil
+}
 
 // prepare brings the masks up to date. Once in a level is enough: its states have no bit that was added during it.
 func (w *worker) prepare() {
 	w.update(0, 0)
-	if w.width != w.e.width {
+	if w.width != w.e.width || w.diamonds != w.e.diamonds {
 		w.makeCaches()
 	} else if w.masked == w.bits {
+		if w.lookalikes == nil {
+			w.cluster()
+		}
 		return
 	}
+	w.cluster()
 	w.masked = w.bits
 	w.mask(w.e.everySlot[w.e.tables.ChannelSlot(0):], w.channels)
 	w.mask(w.judged.slots, w.judged.mask)
@@ -88,16 +100,14 @@ func (w *worker) prepare() {
 }
 
 func (w *worker) makeCaches() {
+	w.diamonds = w.e.diamonds
 	w.width, w.loops, w.channels = w.e.width, loopsFor(w.e.width), make([]uint64, w.e.width)
-	create := func(slots []int, stride int) cache {
-		c := cache{slots: slots, mask: make([]uint64, w.width), stride: uint(stride)}
-		c.reset(firstEntries)
-		return c
-	}
-	w.judged, w.groups = create(w.e.tables.JudgedSlots(), w.width+1), nil
+	w.judged, w.groups, w.lookalikes = newCache(w.e.tables.JudgedSlots(), w.width, w.width+1), nil, nil
 	if !w.reduces() {
 		for _, group := range w.e.tables.Groups() {
-			w.groups = append(w.groups, groupCaches{create(group.Gate, w.width+1), create(group.Slots, stepStride(w.width))})
+			w.groups = append(w.groups, groupCaches{
+				gate: newCache(group.Gate, w.width, w.width+1), steps: newCache(group.Slots, w.width, stepStride(w.width)),
+			})
 		}
 	}
 	w.cacheBytes = w.e.cacheBytes / (len(w.groups) + 1)
@@ -120,8 +130,8 @@ func (w *worker) state(index int) []uint64 { return w.states[index*w.width:][:w.
 // visit judges the states of a chunk, and delivers their successors.
 func (w *worker) visit(c chunk) {
 	states := w.read(c)
-	w.load(states)
-	w.test(&w.judged, opJudge)
+	w.load(states, c.arrivals)
+	w.test(&w.judged, opJudge, w.blurred())
 	w.expand()
 	for i, summary := range w.busy[:len(states)/w.width] {
 		if summary&summaryBusy == 0 {
@@ -130,22 +140,23 @@ func (w *worker) visit(c chunk) {
 	}
 }
 
-func (w *worker) load(states []uint64) {
+func (w *worker) load(states []uint64, arrivals []uint8) {
 	count := len(states) / w.width
 	w.states, w.chosen = states, slices.Grow(w.chosen[:0], count)
 	clear(w.busy[:count])
+	clear(w.arrivals[copy(w.arrivals[:], arrivals):count])
 }
 
-// test returns the states that pass a cached test.
-func (w *worker) test(c *cache, op operation) []uint16 {
+// test returns the states that pass a test, which is cached by their keys.
+func (w *worker) test(c *cache, op operation, keys []uint64) []uint16 {
 	chosen := w.chosen[:0]
 	for next := 0; ; next++ {
-		if next, chosen = w.sift(c, w.states, next, chosen); next*w.width == len(w.states) {
+		if next, chosen = w.sift(c, keys, next, chosen); next*w.width == len(w.states) {
 			return chosen
 		}
 		passes, reusable := w.compute(op, w.state(next))
 		if reusable {
-			c.store(w.state(next), passes, nil, w.cacheBytes)
+			c.store(keys[next*w.width:][:w.width], w.cacheBytes)[0] = passes
 		}
 		if passes != 0 {
 			chosen = append(chosen, uint16(next))
@@ -166,7 +177,7 @@ func (w *worker) expand() {
 		case group.Quiet:
 			chosen = w.sieve(w.states, w.channels, 1, w.chosen)
 		case group.Open != nil:
-			chosen = w.test(&caches.gate, opGate.of(index))
+			chosen = w.test(&caches.gate, opGate.of(index), w.states)
 		case group.Gate != nil:
 			chosen = w.sieve(w.states, caches.gate.mask, 0, w.chosen)
 		}
@@ -183,24 +194,23 @@ func (w *worker) expand() {
 
 func (w *worker) expandGroup(group int, c *cache, chosen []uint16) {
 	for len(chosen) > 0 {
-		if len(w.out) >= flushWords {
+		if len(w.out.words) >= flushWords {
 			w.flush()
 		}
-		// One more, so that the address after the last successor is still inside the array.
-		w.out = slices.Grow(w.out, inlineDeltas*w.width*len(chosen)+1)
+		w.out.reserve(inlineDeltas*(len(chosen)+1), w.width)
 		if chosen = chosen[w.apply(c, &w.expansion, chosen):]; len(chosen) == 0 {
 			return
 		}
 		state := w.state(int(chosen[0]))
 		summary, deltas := c.spilled(state)
-		if deltas == nil {
+		if summary == 0 {
 			if w.e.interrupted() {
 				return
 			}
 			var reusable bool
 			summary, reusable = w.compute(opSteps.of(group), state)
 			if deltas = w.deltas; reusable {
-				c.store(state, summary, deltas, w.cacheBytes)
+				c.storeSteps(state, summary, deltas, w.cacheBytes)
 			}
 		}
 		w.emit(int(chosen[0]), summary, deltas)
@@ -209,23 +219,28 @@ func (w *worker) expandGroup(group int, c *cache, chosen []uint16) {
 }
 
 // emit does for one state what apply does.
-func (w *worker) emit(index int, summary uint64, deltas []uint64) {
+func (w *worker) emit(index int, summary uint64, deltas steps) {
 	w.busy[index] |= uint8(summary)
 	w.transitions += summary >> 32
-	for state := w.state(index); len(deltas) > 0; deltas = deltas[len(state):] {
-		for i, word := range state {
-			w.out = append(w.out, word^deltas[i])
+	state, needless := w.state(index), &w.diamonds.needless[w.arrivals[index]]
+	for i, footprint := range deltas.footprints {
+		if needless[footprint] != 0 {
+			continue
 		}
-		if len(w.out) >= 2*flushWords {
+		w.out.footprints = append(w.out.footprints, footprint)
+		for j, word := range state {
+			w.out.words = append(w.out.words, word^deltas.words[i*len(state)+j])
+		}
+		if len(w.out.words) >= 2*flushWords {
 			w.flush()
 		}
 	}
 }
 
 func (w *worker) flush() {
-	if len(w.out) > 0 {
+	if len(w.out.words) > 0 {
 		w.deliver()
-		w.out = w.out[:0]
+		w.out.clear()
 	}
 }
 
@@ -235,19 +250,20 @@ func (w *worker) enqueue() {
 	switch e := w.e; {
 	case e.dry.Load():
 	case w.reducer.Ample != nil:
-		e.pool.push(&w.next, w.out, w.width)
+		e.pool.push(&w.next, w.out.words, w.out.footprints, w.width)
 	default:
-		w.admit(w.out)
+		w.admit()
 	}
 }
 
-// admit overwrites states.
-func (w *worker) admit(states []uint64) {
+// admit empties w.out into the visited set and the next level.
+func (w *worker) admit() {
 	e := w.e
-	added, err := e.visited.Insert(&w.batch, states, w.width, min(w.bits, 64*w.width))
-	e.pool.push(&w.next, added, w.width)
+	added, err := e.visited.Insert(&w.batch, w.out.words, w.out.footprints, w.width, min(w.bits, 64*w.width))
+	e.pool.push(&w.next, w.out.words[:added*w.width], w.out.footprints, w.width)
+	w.out.clear()
 	if !e.retracing {
-		e.request.States.Add(uint64(len(added) / w.width))
+		e.request.States.Add(uint64(added))
 	}
 	if err != nil {
 		e.stop(outOfMemory)

@@ -61,12 +61,14 @@ func (r *asyncRules) Groups() (groups []Group) {
 	add := func(p part, g Group) { r.parts, groups = append(r.parts, p), append(groups, g) }
 	for link, l := range r.links {
 		slot := t.ChannelSlot(link)
-		add(part{(*asyncRules).onLink, link}, Group{Slots: r.slots(network.Out(l.To), l.To, slot), Gate: []int{slot}})
+		add(part{(*asyncRules).onLink, link}, Group{
+			Slots: r.slots(network.Out(l.To), l.To, slot), Outputs: r.outputs(l.To, link), Gate: []int{slot},
+		})
 	}
 	for position := range t.nodes {
 		if r.program.Timer != nil || budget.Restart > 0 {
 			add(part{(*asyncRules).onNode, position}, Group{
-				Slots: r.slots(network.Out(position), position), Gate: r.slots(nil, position),
+				Slots: r.slots(network.Out(position), position), Outputs: r.outputs(position, None), Gate: r.slots(nil, position),
 				Open: func(c *Cursor, from Vector) bool {
 					return r.timesOut(c, position, from, model.TimerAnyTime) || r.restarts(position, from)
 				},
@@ -102,6 +104,16 @@ func (r *asyncRules) slots(links []int, others ...int) []int {
 	}
 	slices.Sort(slots)
 	return slices.Compact(slots)
+}
+
+// outputs lists the channels on which a node sends, except a link to itself from which it is receiving.
+func (r *asyncRules) outputs(position, receiving int) (slots []int) {
+	for _, link := range r.t.sys.Instance().Network.Out(position) {
+		if link != receiving {
+			slots = append(slots, r.t.ChannelSlot(link))
+		}
+	}
+	return slots
 }
 
 func (*asyncRules) Starts(c *Cursor, yield func() bool) { c.KernelStarts(yield) }

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"math/bits"
 	"sync"
 	"sync/atomic"
 
@@ -96,6 +97,12 @@ func (c *Cursor) beginInterning() {
 		c.t.journal.Lock()
 		c.effect = Interned
 	}
+}
+
+// Absorb adds a word to a digest.
+func Absorb(digest, word uint64) uint64 {
+	const odd = 0x9E3779B97F4A7C15
+	return bits.RotateLeft64((digest^word)*odd, 29)*odd + 1
 }
 
 // Commit ends an operation.

@@ -45,6 +45,19 @@ func (t *Tables) JudgedSlots() []int {
 	return slots
 }
 
+// JudgedViews appends all that Judge can see of a node's state. It may panic with the user's code.
+func (c *Cursor) JudgedViews(views []uint32, position int, local uint32) []uint32 {
+	for i := range c.t.claims.states {
+		for _, condition := range [...]*Condition{c.t.claims.states[i].premise, c.t.claims.states[i].condition} {
+			if condition != nil {
+				views = append(views, c.View(condition, position, local))
+				c.Trail = Absorb(c.Trail, uint64(views[len(views)-1]))
+			}
+		}
+	}
+	return views
+}
+
 // Judge returns the first claim of kind State that a state violates, or None. It records which claims the state
 // exercises, those of kind Sometimes among them.
 func (c *Cursor) Judge(v Vector) (int, error) {
@@ -75,16 +88,26 @@ func (m *claim) blame(err error) *kernel.ModelError {
 }
 
 func (c *Cursor) violates(claim *claim, v Vector) bool {
-	if claim.premise != nil {
-		if met, _ := c.Holds(claim.premise, v); !met {
-			return false
-		}
+	if claim.premise != nil && !c.holdsOnTrail(claim.premise, v) {
+		return false
 	}
-	holds, _ := c.Holds(claim.condition, v)
+	holds := c.holdsOnTrail(claim.condition, v)
 	if holds || claim.Kind != judge.Sometimes {
 		c.exercise(claim)
 	}
 	return !holds && claim.Kind != judge.Sometimes
+}
+
+func (c *Cursor) holdsOnTrail(condition *Condition, v Vector) bool {
+	holds, _ := c.Holds(condition, v)
+	var trail uint64
+	for _, view := range c.views[:c.t.nodes] {
+		trail = 31*trail + uint64(view)
+	}
+	if c.Trail = Absorb(c.Trail, trail); holds {
+		c.Trail++
+	}
+	return holds
 }
 
 func (c *Cursor) exercise(claim *claim) {

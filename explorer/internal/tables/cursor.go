@@ -43,6 +43,8 @@ type Cursor struct {
 	verdicts  map[string]verdict
 	exercised []bool
 	effect    Effect
+	// Trail is a digest of the views and results met in judging, for the caller to read and reset.
+	Trail uint64
 	// Scratch is for the rules' own use.
 	Scratch any
 }

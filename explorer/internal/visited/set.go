@@ -146,8 +146,8 @@ func (s *Set) spread(b *Batch) {
 func highBytes(keyBits int) int { return (max(0, keyBits-hashBits) + 7) / 8 }
 
 // Insert adds keys of so many words each, none of which has more than keyBits bits. It moves those that were new to the
-// front, in order, and returns them. After an error, they are still all that it added.
-func (s *Set) Insert(b *Batch, keys []uint64, width, keyBits int) (added []uint64, err error) {
+// front, in order, with a byte of the caller's for each, and counts them. After an error, they are still all that it added.
+func (s *Set) Insert(b *Batch, keys []uint64, labels []uint8, width, keyBits int) (added int, err error) {
 	if len(b.probes) != len(s.shards) {
 		b.probes = make([][]probe, len(s.shards))
 	}
@@ -184,23 +184,23 @@ func (s *Set) Insert(b *Batch, keys []uint64, width, keyBits int) (added []uint6
 		}
 		waiting = busy
 	}
-	added = b.compact()
-	s.count.Add(uint64(len(added) / width))
+	added = b.compact(labels)
+	s.count.Add(uint64(added))
 	return added, err
 }
 
-func (b *Batch) compact() []uint64 {
-	keys, width, kept := b.keys, b.width, 0
+func (b *Batch) compact(labels []uint8) (kept int) {
+	keys, width := b.keys, b.width
 	for block, marks := range b.added {
-		for ; marks != 0; marks &= marks - 1 {
-			from := (block*64 + bits.TrailingZeros64(marks)) * width
+		for ; marks != 0; marks, kept = marks&(marks-1), kept+1 {
+			from := block*64 + bits.TrailingZeros64(marks)
 			for i := range width {
-				keys[kept+i] = keys[from+i]
+				keys[kept*width+i] = keys[from*width+i]
 			}
-			kept += width
+			labels[kept] = labels[from]
 		}
 	}
-	return keys[:kept]
+	return kept
 }
 
 // Contains reports whether the set holds a key.
@@ -214,6 +214,5 @@ func (s *Set) Contains(key []uint64) bool {
 	if t.buckets == 0 || highBytes(64*last+bits.Len64(key[last])) > t.highBytes {
 		return false
 	}
-	found, _ := t.find(t.place(hash), key)
-	return found
+	return t.contains(t.place(hash), key)
 }

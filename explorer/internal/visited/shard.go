@@ -21,7 +21,7 @@ const (
 	// maxBuckets keeps the product in table.home within a word.
 	maxBuckets = 1 << 27
 	// A probe is prefetched lookAhead probes before its turn, in runs of prefetchRun.
-	lookAhead, prefetchRun = 16, 8
+	lookAhead, prefetchRun = 16, 16
 )
 
 // capacity is four fifths of the entries: beyond that, probes grow long.
@@ -69,7 +69,7 @@ func (s *shard) grow(count uint64, highBytes int, account Account) error {
 	}
 }
 
-// insert adds the probes, and marks in the batch those that were new.
+// insert adds the probes, and marks in the batch those that were new. It overwrites the probes.
 func (s *shard) insert(b *Batch, probes []probe, highBytes int, account Account) error {
 	for count := s.count + uint64(len(probes)); len(probes) > 0; count = capacity(s.buckets) + 1 {
 		if count > capacity(s.buckets) || highBytes > s.highBytes {
@@ -77,68 +77,94 @@ func (s *shard) insert(b *Batch, probes []probe, highBytes int, account Account)
 				return err
 			}
 		}
-		probes = probes[s.insertWithinReach(b, probes):]
+		probes = s.insertWithinReach(b, probes)
 	}
 	return nil
 }
 
-// insertWithinReach returns how many probes it dealt with before one found no room.
-func (s *shard) insertWithinReach(b *Batch, probes []probe) int {
-	offsets := slices.Grow(b.offsets[:0], len(probes))[:len(probes)]
-	for i, p := range probes {
-		offsets[i] = uintptr(s.home(s.place(p.hash))) * s.bucketBytes
-	}
-	b.offsets = offsets
-	base, last := s.base(), s.bucketBytes-1
-	prefetch(base, &offsets[0], min(lookAhead, len(offsets)), last)
-	for start := 0; start < len(probes); start += prefetchRun {
-		if ahead := start + lookAhead; ahead < len(offsets) {
-			prefetch(base, &offsets[ahead], min(prefetchRun, len(offsets)-ahead), last)
+// insertWithinReach tries one bucket for every probe, then the next for those that found theirs full, and so on, so
+// that each bucket can be prefetched. It returns the probes that are left when one finds no room.
+func (s *shard) insertWithinReach(b *Batch, probes []probe) []probe {
+	b.offsets = slices.Grow(b.offsets[:0], len(probes))
+	for distance := uint64(0); distance < reach && len(probes) > 0; distance++ {
+		offsets := b.offsets[:len(probes)]
+		if !s.locate(probes, distance, offsets) {
+			break
 		}
-		end := min(start+prefetchRun, len(probes))
-		for i := start; i < end; i++ {
-			if s.entryBytes <= 8 {
-				if i += s.insertAtHome(b.added, probes[i:end], offsets[i:end]); i == end {
-					break
-				}
+		base, last, left := s.base(), s.bucketBytes-1, probes[:0]
+		prefetch(base, &offsets[0], min(lookAhead, len(offsets)), last)
+		for start := 0; start < len(probes); start += prefetchRun {
+			if ahead := start + lookAhead; ahead < len(offsets) {
+				prefetch(base, &offsets[ahead], min(prefetchRun, len(offsets)-ahead), last)
 			}
-			place, key := s.place(probes[i].hash), b.key(probes[i])
-			if found, room := s.find(place, key); room != nil {
-				s.add(room, place, key)
-				s.mark(b.added, probes[i])
-			} else if !found {
-				return i
+			if end := min(start+prefetchRun, len(probes)); s.entryBytes <= 8 {
+				left = s.tryNarrow(b, probes[start:end], offsets[start:end], left)
+			} else {
+				left = s.tryWide(b, probes[start:end], offsets[start:end], left)
 			}
 		}
+		probes = left
 	}
-	return len(probes)
+	return probes
 }
 
-func (s *shard) mark(added []uint64, p probe) {
+// locate finds the buckets at a distance from the probes' homes, unless one is past the end.
+func (t *table) locate(probes []probe, distance uint64, offsets []uintptr) bool {
+	for i, p := range probes {
+		index := t.home(t.place(p.hash)) + distance
+		if index >= t.allBuckets {
+			return false
+		}
+		offsets[i] = uintptr(index) * t.bucketBytes
+	}
+	return true
+}
+
+func (s *shard) mark(b *Batch, p probe) {
 	index := p.hash >> hashBits
-	added[index/64] |= 1 << (index % 64)
+	b.added[index/64] |= 1 << (index % 64)
 	s.count++
 }
 
-// insertAtHome is find and add for entries of one word and keys that their home bucket decides, which is most of them.
-// It returns how many probes it dealt with.
-func (s *shard) insertAtHome(added []uint64, probes []probe, offsets []uintptr) int {
-	lowMask := byteMask(s.lowBytes) & (1<<((s.placeBits-tagBits)&63) - 1)
-	entryMask, shift := byteMask(int(s.entryBytes)), uint(8*s.lowBytes)&63
+// tryWide looks for each probe in one bucket, and adds it if there is room. It appends the others to left.
+func (s *shard) tryWide(b *Batch, probes []probe, offsets []uintptr, left []probe) []probe {
+	for i, p := range probes {
+		bucket, place, key := unsafe.Add(s.base(), offsets[i]), s.place(p.hash), b.key(p)
+		switch tags := load(s.tags(bucket)); {
+		case s.holds(bucket, place, key):
+		case isFull(tags):
+			left = append(left, p)
+		default:
+			entry := s.entry(bucket, vacant(tags))
+			store(entry, place>>tagBits&byteMask(s.lowBytes))
+			for at := 0; at < s.highBytes; at += 8 {
+				store(unsafe.Add(entry, s.lowBytes+at), highWord(key, at/8))
+			}
+			store(s.tags(bucket), tagged(tags, place))
+			s.mark(b, p)
+		}
+	}
+	return left
+}
+
+// tryNarrow is tryWide for entries of one word.
+func (s *shard) tryNarrow(b *Batch, probes []probe, offsets []uintptr, left []probe) []probe {
 next:
 	for i, p := range probes {
 		bucket := unsafe.Add(s.base(), offsets[i])
-		tags, entry := load(s.tags(bucket)), p.hash>>tagBits&lowMask|p.high<<shift
+		tags, entry := load(s.tags(bucket)), s.narrowEntry(p.hash, p.high)
 		for marks := matches(tags, p.hash); marks != 0; marks &= marks - 1 {
-			if load(s.entry(bucket, marks))&entryMask == entry {
+			if load(s.entry(bucket, marks))&s.entryMask == entry {
 				continue next
 			}
 		}
-		if tags>>63 != 0 {
-			return i
+		if isFull(tags) {
+			left = append(left, p)
+			continue
 		}
-		merge(s.claim(bucket, p.hash), entry)
-		s.mark(added, p)
+		store(s.entry(bucket, vacant(tags)), entry)
+		store(s.tags(bucket), tagged(tags, p.hash))
+		s.mark(b, p)
 	}
-	return len(probes)
+	return left
 }

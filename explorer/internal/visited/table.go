@@ -21,6 +21,8 @@ type table struct {
 	lowBytes, highBytes int
 	entryBytes          uintptr
 	bucketBytes         uintptr
+	// The masks select the bits of a place, of its part in an entry, and of an entry that fits a word.
+	placeMask, lowMask, entryMask uint64
 }
 
 const (
@@ -34,16 +36,14 @@ const (
 
 func load(p unsafe.Pointer) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(p)[:]) }
 
-// merge writes into zeroed bytes, and leaves their neighbours alone.
-func merge(p unsafe.Pointer, word uint64) {
-	binary.LittleEndian.PutUint64((*[8]byte)(p)[:], load(p)|word)
-}
+// store may run past an entry's end, with zeros: into vacant entries, or into the tags, which are then written last.
+func store(p unsafe.Pointer, word uint64) { binary.LittleEndian.PutUint64((*[8]byte)(p)[:], word) }
 
 func byteMask(bytes int) uint64 { return 1<<(8*uint(bytes)) - 1 }
 
 // lowBytesFor returns how many bytes of a place an entry needs besides its tag.
 func lowBytesFor(placeBits uint, buckets uint64) int {
-	const slack = 4 // For the rounding in lastPlace.
+	const slack = 4 // For the rounding in moveTo.
 	window := (reach+1)*(1<<placeBits/buckets+1) + slack
 	return (max(0, min(bits.Len64(window), int(placeBits))-tagBits) + 7) / 8
 }
@@ -59,6 +59,8 @@ func shaped(placeBits uint, buckets uint64, highBytes int) table {
 		t.entryBytes++
 	}
 	t.bucketBytes = bucketSize * (t.entryBytes + 1)
+	t.placeMask, t.entryMask = 1<<placeBits-1, byteMask(int(t.entryBytes))
+	t.lowMask = byteMask(t.lowBytes) & (t.placeMask >> tagBits)
 	return t
 }
 
@@ -95,7 +97,7 @@ func (t *table) entry(bucket unsafe.Pointer, marks uint64) unsafe.Pointer {
 	return unsafe.Add(bucket, uintptr(bits.TrailingZeros64(marks)/8)*t.entryBytes)
 }
 
-func (t *table) place(hash uint64) uint64 { return hash & (1<<(t.placeBits&63) - 1) }
+func (t *table) place(hash uint64) uint64 { return hash & t.placeMask }
 
 func (t *table) home(place uint64) uint64 { return place * t.buckets >> (t.placeBits & 63) }
 
@@ -105,45 +107,43 @@ func matches(tags, place uint64) uint64 {
 	return tags & tops &^ (differences + (tops - ones))
 }
 
-// find looks for a key. If it is absent, it returns the first bucket with room, or nil if none is within reach.
-func (t *table) find(place uint64, key []uint64) (found bool, room unsafe.Pointer) {
+// A bucket fills from its first entry to its last.
+func isFull(tags uint64) bool   { return tags>>63 != 0 }
+func vacant(tags uint64) uint64 { return ^tags & tops }
+
+// tagged returns the tags with a place in the first vacant one.
+func tagged(tags, place uint64) uint64 {
+	return tags | (place&0x7F|0x80)<<(bits.TrailingZeros64(vacant(tags))&56)
+}
+
+// narrowEntry returns an entry that fits a word.
+func (t *table) narrowEntry(hash, high uint64) uint64 {
+	return hash>>tagBits&t.lowMask | high<<(8*t.lowBytes&63)
+}
+
+func (t *table) contains(place uint64, key []uint64) bool {
 	home := t.home(place)
 	for index := home; index < min(home+reach, t.allBuckets); index++ {
 		bucket := t.bucket(index)
-		tags := load(t.tags(bucket))
-		for marks := matches(tags, place); marks != 0; marks &= marks - 1 {
-			if t.holds(t.entry(bucket, marks), place, key) {
-				return true, nil
-			}
-		}
-		if tags>>63 == 0 {
-			return false, bucket
+		if found := t.holds(bucket, place, key); found || !isFull(load(t.tags(bucket))) {
+			return found
 		}
 	}
-	return false, nil
+	return false
 }
 
-func (t *table) holds(entry unsafe.Pointer, place uint64, key []uint64) bool {
-	differences := (load(entry) ^ place>>tagBits) & byteMask(t.lowBytes)
-	for at := 0; at < t.highBytes; at += 8 {
-		differences |= load(unsafe.Add(entry, t.lowBytes+at))&byteMask(t.highBytes-at) ^ highWord(key, at/8)
+func (t *table) holds(bucket unsafe.Pointer, place uint64, key []uint64) bool {
+	for marks := matches(load(t.tags(bucket)), place); marks != 0; marks &= marks - 1 {
+		entry := t.entry(bucket, marks)
+		differences := (load(entry) ^ place>>tagBits) & t.lowMask
+		for at := 0; at < t.highBytes; at += 8 {
+			differences |= load(unsafe.Add(entry, t.lowBytes+at))&byteMask(t.highBytes-at) ^ highWord(key, at/8)
+		}
+		if differences == 0 {
+			return true
+		}
 	}
-	return differences == 0
-}
-
-// claim tags the first free entry of a bucket for a place, and returns the entry.
-func (t *table) claim(bucket unsafe.Pointer, place uint64) unsafe.Pointer {
-	free := ^load(t.tags(bucket)) & tops
-	merge(t.tags(bucket), (place&0x7F|0x80)<<(bits.TrailingZeros64(free)&56))
-	return t.entry(bucket, free)
-}
-
-func (t *table) add(bucket unsafe.Pointer, place uint64, key []uint64) {
-	entry := t.claim(bucket, place)
-	merge(entry, place>>tagBits&byteMask(t.lowBytes))
-	for at := 0; at < t.highBytes; at += 8 {
-		merge(unsafe.Add(entry, t.lowBytes+at), highWord(key, at/8))
-	}
+	return false
 }
 
 // moveTo copies every entry to an empty table, in one pass over both. It fails if one finds no room within reach.
@@ -151,27 +151,33 @@ func (t *table) moveTo(larger *table) bool {
 	if t.buckets == 0 {
 		return true
 	}
-	perBucket, lowMask := 1<<63/t.buckets+1, byteMask(t.lowBytes)
-	knownMask, newLowMask := lowMask<<tagBits|0x7F, byteMask(larger.lowBytes)
+	perBucket, knownMask := 1<<63/t.buckets+1, t.lowMask<<tagBits|0x7F
+	narrow := t.entryBytes <= 8 && larger.entryBytes <= 8
 	for index := range t.allBuckets {
 		// No place at home in this bucket or before is above lastPlace, and none stored here is far below it.
-		lastPlace := min(min(index+1, t.buckets)*perBucket>>(63-t.placeBits), 1<<t.placeBits-1)
+		lastPlace := min(min(index+1, t.buckets)*perBucket>>(63-t.placeBits), t.placeMask)
 		entry := t.bucket(index)
 		for tags := load(t.tags(entry)); tags != 0; tags, entry = tags>>8, unsafe.Add(entry, t.entryBytes) {
 			place := lastPlace - (lastPlace-(load(entry)<<tagBits|tags&0x7F))&knownMask
 			home := larger.home(place)
 			bucket := larger.bucket(home)
-			for next := home + 1; load(larger.tags(bucket))>>63 != 0; next++ {
+			taken := load(larger.tags(bucket))
+			for next := home + 1; isFull(taken); next++ {
 				if next == min(home+reach, larger.allBuckets) {
 					return false
 				}
 				bucket = larger.bucket(next)
+				taken = load(larger.tags(bucket))
 			}
-			moved := larger.claim(bucket, place)
-			merge(moved, place>>tagBits&newLowMask)
-			for at := 0; at < t.highBytes; at += 8 {
-				merge(unsafe.Add(moved, larger.lowBytes+at), load(unsafe.Add(entry, t.lowBytes+at))&byteMask(t.highBytes-at))
+			if moved := larger.entry(bucket, vacant(taken)); narrow {
+				store(moved, larger.narrowEntry(place, load(entry)&t.entryMask>>(8*t.lowBytes&63)))
+			} else {
+				store(moved, place>>tagBits&larger.lowMask)
+				for at := 0; at < t.highBytes; at += 8 {
+					store(unsafe.Add(moved, larger.lowBytes+at), load(unsafe.Add(entry, t.lowBytes+at))&byteMask(t.highBytes-at))
+				}
 			}
+			store(larger.tags(bucket), tagged(taken, place))
 		}
 	}
 	return true

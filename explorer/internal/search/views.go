@@ -1,0 +1,100 @@
+package search
+
+import (
+	"encoding/binary"
+
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// lookalikes make a state's judgement reusable when the nodes' states, taken together, seldom repeat. They replace each
+// node's state by the first one met that has the same views, a cluster of nodes at a time.
+type lookalikes struct {
+	clusters []cache
+	// first maps a position and its views to a state.
+	first  map[string]uint32
+	key    []byte
+	passes [2]expansion
+}
+
+// cluster divides the nodes, unless they have few enough bits to be judged as they are.
+func (w *worker) cluster() {
+	if w.lookalikes == nil && w.e.current.count < largeLevel {
+		return
+	}
+	var clusters [][]int
+	bits, total := clusterBits, 0
+	for position := range min(w.e.tables.Nodes(), len(w.judged.slots)) {
+		size := len(w.places[position])
+		if size == 0 {
+			continue
+		}
+		if total, bits = total+size, bits+size; bits > clusterBits {
+			clusters, bits = append(clusters, nil), size
+		}
+		clusters[len(clusters)-1] = append(clusters[len(clusters)-1], position)
+	}
+	if total <= clusterBits {
+		return
+	}
+	if w.lookalikes == nil {
+		w.lookalikes = &lookalikes{first: map[string]uint32{}}
+	}
+	w.lookalikes.clusters = nil
+	for _, positions := range clusters {
+		c := newCache(positions, w.width, stepStride(w.width))
+		w.mask(positions, c.mask)
+		w.lookalikes.clusters = append(w.lookalikes.clusters, c)
+	}
+}
+
+// blurred returns the loaded states with each node's state replaced by its lookalike.
+func (w *worker) blurred() []uint64 {
+	states := w.states
+	if w.lookalikes == nil {
+		return states
+	}
+	for i := range w.lookalikes.clusters {
+		c, x := &w.lookalikes.clusters[i], &w.lookalikes.passes[i%2]
+		x.states, x.diamonds = states, noDiamonds
+		x.out.clear()
+		x.out.reserve(len(states)/w.width+inlineDeltas, w.width)
+		for chosen := everyState[:len(states)/w.width]; ; {
+			if chosen = chosen[w.apply(c, x, chosen):]; len(chosen) == 0 {
+				break
+			}
+			state := w.state(int(chosen[0]))
+			c.storeSteps(state, 0, steps{w.toLookalikes(state, c.slots), []uint8{anyFootprint}}, w.cacheBytes)
+		}
+		states = x.out.words
+	}
+	return states
+}
+
+// toLookalikes returns the delta that replaces the states of some nodes.
+func (w *worker) toLookalikes(state []uint64, positions []int) []uint64 {
+	l, delta := w.lookalikes, make([]uint64, w.width)
+	for _, position := range positions {
+		if _, known := w.compute(opViews.of(position), state); !known {
+			continue
+		}
+		l.key = binary.AppendUvarint(l.key[:0], uint64(position))
+		for _, view := range w.views {
+			l.key = binary.AppendUvarint(l.key, uint64(view))
+		}
+		if first, known := l.first[string(l.key)]; known {
+			w.flip(delta, position, w.vector[position]^first)
+		} else {
+			const overhead = 48
+			l.first[string(l.key)] = w.vector[position]
+			w.e.tables.Charge(len(l.key) + overhead)
+		}
+	}
+	return delta
+}
+
+// findViews is the operation that leaves a node's views in w.views. A view that panics may be one that a premise
+// guards, so the state then stands only for itself, and judging it decides.
+func (w *worker) findViews(state []uint64, position int) (known bool) {
+	w.unpack(state, w.e.everySlot[position:position+1], w.vector)
+	return kernel.Guard(func() { w.views = w.cursor.JudgedViews(w.views[:0], position, w.vector[position]) }) == nil
+}

@@ -16,7 +16,7 @@ const (
 	maxStates = 12
 	// maxTable limits the entries of a step table, and so the length of the counts.
 	maxTable = 1 << 16
-	// maxWork limits the estimated steps of all runs together, to about a minute.
+	// maxWork limits the estimated work of all runs together, to a minute or two.
 	maxWork = 1e10
 )
 
@@ -131,8 +131,11 @@ func planAutomata(ctx context.Context, o Options) ([]*topology.Space, error) {
 			if err := o.checkTable(net); err != nil {
 				return nil, err
 			}
-			work += newTrial(net, o).estimate(ctx) * float64(count) / float64(samples)
-			if work > maxWork {
+			each, err := newTrial(net, o).estimate(ctx)
+			if err != nil {
+				return nil, err
+			}
+			if work += each * float64(count) / float64(samples); work > maxWork {
 				return nil, fmt.Errorf("n=%d is %w: it has %s automata, too many of which behave differently; "+
 					"use fewer states or messages, or decide by views",
 					n, ErrTooLarge, short(newTrial(net, o).automata()))
@@ -164,7 +167,7 @@ func mostPorts(net *model.Network) int {
 func (s *AutomataSize) add(ctx context.Context, t *trial) error {
 	tallies := map[usage]*[outcomes]int64{}
 	var choices odometer
-	for more := true; more; more = choices.advance() {
+	for more := true; more; more = choices.advance(t.rewind) {
 		if err := t.run(ctx, choices.choose); err != nil {
 			return err
 		}

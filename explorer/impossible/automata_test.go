@@ -204,8 +204,8 @@ func TestCancellingGivesNoVerdict(t *testing.T) {
 }
 
 func BenchmarkAutomata(b *testing.B) {
-	options := on(topology.Line, 3)
-	options.States, options.Messages = 3, 2
+	options := on(topology.Line, 4)
+	options.States, options.Messages = 3, 1
 	for b.Loop() {
 		automata(b, options)
 	}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"math/bits"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/recount-checker/recount/model"
@@ -41,10 +39,17 @@ type trial struct {
 // usage is how much of an automaton one run settles.
 type usage struct{ states, messages, sends, steps int }
 
+func (u usage) entries() int { return u.sends + u.steps }
+
 type stateSet uint32
 
-// census says which states at least one node is in, and which at least two.
-type census struct{ some, several stateSet }
+// census sums up one round.
+type census struct {
+	// held has the states that some node is in, and shared those that two have been in at once, now or before.
+	held, shared stateSet
+	hash         uint32
+	used         usage
+}
 
 type outcome int
 
@@ -58,9 +63,12 @@ const (
 
 func newTrial(net *model.Network, options Options) *trial {
 	t := &trial{net: net, options: options, ports: mostPorts(net), given: 1}
-	for _, state := range options.Start {
-		t.given = max(t.given, state+1)
+	t.history = make([]byte, net.Size())
+	for node, state := range options.Start {
+		t.history[node], t.given = byte(state), max(t.given, state+1)
 	}
+	t.used.states = t.given
+	t.rounds = []census{t.census(t.history, 0)}
 	t.send = slices.Repeat([]int{unfilled}, options.States*t.ports)
 	t.step = slices.Repeat([]int{unfilled}, options.States*int(power(options.Messages+1, t.ports).Int64()))
 	return t
@@ -84,45 +92,55 @@ func (t *trial) standsFor(used usage) *big.Int {
 	return count.Mul(count, new(big.Int).MulRange(int64(messages-used.messages+1), int64(messages)))
 }
 
-// run follows one automaton until the network's state repeats. Choose picks each entry that the run reads.
-func (t *trial) run(ctx context.Context, choose func(options int) int) error {
-	for _, entry := range t.filled {
+// rewind returns to the start of the last round that began with at most the given number of entries filled, so that
+// runs which share their first choices share their first rounds. It returns the number of entries still filled.
+func (t *trial) rewind(keep int) int {
+	round := len(t.rounds) - 1
+	for t.rounds[round].used.entries() > keep {
+		round--
+	}
+	t.rounds, t.history, t.used = t.rounds[:round+1], t.history[:(round+1)*t.net.Size()], t.rounds[round].used
+	for _, entry := range t.filled[t.used.entries():] {
 		*entry = unfilled
 	}
-	n := t.net.Size()
-	t.filled, t.rounds, t.used = t.filled[:0], t.rounds[:0], usage{states: t.given}
-	t.history = append(t.history[:0], make([]byte, n)...)
-	for node, state := range t.options.Start {
-		t.history[node] = byte(state)
-	}
-	var shared stateSet
-	for round := range maxRounds {
-		now := t.states(round)
-		present := countStates(now)
-		for t.loop = range t.rounds {
-			if t.rounds[t.loop] == present && bytes.Equal(t.states(t.loop), now) {
+	t.filled = t.filled[:t.used.entries()]
+	return len(t.filled)
+}
+
+// run follows one automaton until the network's state repeats. Choose picks each entry that the run reads.
+func (t *trial) run(ctx context.Context, choose func(options int) int) error {
+	for len(t.rounds) < maxRounds {
+		last := len(t.rounds) - 1
+		// Once every state has been held by two nodes at a time, nothing that follows can change an outcome.
+		if t.rounds[last].shared == 1<<t.options.States-1 {
+			t.loop = 0
+			return ctx.Err()
+		}
+		before := t.states(last)
+		for node := range before {
+			t.history = append(t.history, t.next(before, node, choose))
+		}
+		now := t.states(last + 1)
+		present := t.census(now, t.rounds[last].shared)
+		for round := range t.rounds {
+			if t.rounds[round].hash == present.hash && bytes.Equal(t.states(round), now) {
+				t.loop = round
 				return ctx.Err()
 			}
 		}
 		t.rounds = append(t.rounds, present)
-		// Once every state has been held by two nodes at a time, nothing that follows can change an outcome.
-		if shared |= present.several; shared == 1<<t.options.States-1 {
-			t.loop = 0
-			return ctx.Err()
-		}
-		for node := range n {
-			t.history = append(t.history, t.next(now, node, choose))
-		}
 	}
-	return fmt.Errorf("n=%d is %w: a run has not repeated after %d rounds", n, ErrTooLarge, maxRounds)
+	return fmt.Errorf("n=%d is %w: a run has not repeated after %d rounds", t.net.Size(), ErrTooLarge, maxRounds)
 }
 
 func (t *trial) states(round int) []byte { return t.history[round*t.net.Size():][:t.net.Size()] }
 
-func countStates(states []byte) (c census) {
+func (t *trial) census(states []byte, shared stateSet) census {
+	c := census{shared: shared, used: t.used}
 	for _, state := range states {
-		c.several |= c.some & (1 << state)
-		c.some |= 1 << state
+		c.shared |= c.held & (1 << state)
+		c.held |= 1 << state
+		c.hash = c.hash*31 + uint32(state)
 	}
 	return c
 }
@@ -153,13 +171,19 @@ func (t *trial) next(now []byte, node int, choose func(int) int) byte {
 
 // outcome judges the last run under one choice of leader states.
 func (t *trial) outcome(leaders stateSet) outcome {
+	if leaders == 0 {
+		return electsNobody
+	}
+	if t.rounds[len(t.rounds)-1].shared&leaders != 0 {
+		return electsSeveral
+	}
 	ever, atEnd := false, true
-	for round, c := range t.rounds {
-		if c.several&leaders != 0 || bits.OnesCount32(uint32(c.some&leaders)) > 1 {
+	for round := range t.rounds {
+		led := t.rounds[round].held & leaders
+		if led&(led-1) != 0 {
 			return electsSeveral
 		}
-		led := c.some&leaders != 0
-		ever, atEnd = ever || led, atEnd && (led || round < t.loop)
+		ever, atEnd = ever || led != 0, atEnd && (led != 0 || round < t.loop)
 	}
 	switch {
 	case atEnd:
@@ -168,36 +192,6 @@ func (t *trial) outcome(leaders stateSet) outcome {
 		return losesLeader
 	}
 	return electsNobody
-}
-
-// estimate predicts the steps that all runs will take, from the branching along random ones (Knuth).
-func (t *trial) estimate(ctx context.Context) float64 {
-	const mostProbes, budget = 2000, 1e7
-	random := rand.New(rand.NewPCG(1, 1))
-	probes, spent, sum := 0.0, 0.0, 0.0
-	for ; probes < mostProbes && spent < budget; probes++ {
-		runs := 1.0
-		// An error here comes again in the real runs, if they are started.
-		_ = t.run(ctx, func(options int) int {
-			// The last option brings a new state or value into use. Most of the work lies that way, so favour it.
-			choice, chance := options-1, 0.5/float64(options)
-			if random.IntN(2) == 0 {
-				choice = random.IntN(options)
-			}
-			if choice == options-1 {
-				chance += 0.5
-			}
-			runs /= chance
-			return choice
-		})
-		spent, sum = spent+t.steps(), sum+runs*t.steps()
-	}
-	return sum / probes
-}
-
-// steps measures the work of following and judging the last run.
-func (t *trial) steps() float64 {
-	return float64(len(t.rounds) * (t.net.Size()*(t.ports+1) + 1<<t.used.states))
 }
 
 // odometer makes every sequence of choices in turn.
@@ -214,8 +208,9 @@ func (o *odometer) choose(options int) int {
 	return o.chosen[o.depth-1]
 }
 
-// advance moves to the next sequence, and reports whether there is one.
-func (o *odometer) advance() bool {
+// advance moves to the next sequence, and reports whether there is one. Rewind is told how many choices are
+// unchanged, and returns how many of those will not be asked for again.
+func (o *odometer) advance(rewind func(keep int) int) bool {
 	last := len(o.chosen) - 1
 	for last >= 0 && o.chosen[last] == o.options[last]-1 {
 		last--
@@ -224,6 +219,6 @@ func (o *odometer) advance() bool {
 		return false
 	}
 	o.chosen[last]++
-	o.chosen, o.options, o.depth = o.chosen[:last+1], o.options[:last+1], 0
+	o.chosen, o.options, o.depth = o.chosen[:last+1], o.options[:last+1], rewind(last)
 	return true
 }

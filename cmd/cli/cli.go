@@ -108,7 +108,7 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		a.listCommand(), a.describeCommand(), a.checkCommand(), a.sampleCommand(), a.runCommand(), a.replayCommand(),
-		a.impossibleCommand(), a.mergeCommand(), a.initCommand(), a.clusterCommand(), a.versionCommand(),
+		a.impossibleCommand(), a.complexityCommand(), a.mergeCommand(), a.initCommand(), a.clusterCommand(), a.versionCommand(),
 	)
 	return root
 }

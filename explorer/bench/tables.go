@@ -21,7 +21,7 @@ var workloads = []workload{
 	{"two-phase-commit", 9, 5, ""},
 	{"lcr-async", 14, 6, "--uids descending"},
 	{"floodmax-async", 4, 3, "--topology complete --uids ascending"},
-	{"raft-election", 3, 3, "--faults loss=1"},
+	{"raft-election", 3, 3, "--param terms=4"},
 	{"lcr", 11, 6, ""},
 }
 

@@ -1,16 +1,16 @@
--- The twin of raft-election with terms up to 2 and one lost message, packed by hand.
--- A message is 1 + kind + 3 * (term - 1). A channel is a number in base 8 whose lowest digit is its head.
+-- The twin of raft-election with terms up to 4, packed by hand.
+-- A message is the bit kind + 3 * (term - 1), and a channel is a mask whose head is its lowest bit. That is an exact
+-- FIFO: within a term, a link carries either one vote, or a request and then perhaps a heartbeat.
 const N: 3;
-const TERMS: 2;
-const LOSS: 1;
-const REQUEST: 0;
-const VOTE: 1;
-const HEARTBEAT: 2;
+const TERMS: 4;
+const REQUEST: 1;
+const VOTE: 2;
+const HEARTBEAT: 4;
 
 type
   Node: 0 .. N - 1;
   Port: 0 .. N - 2;
-  Kind: 0 .. 2;
+  Kind: 1 .. 4;
   Term: 0 .. TERMS;
 
 var
@@ -19,13 +19,10 @@ var
   term: array [Node] of Term;
   votedFor: array [Node] of 0 .. N;
   votes: array [Node] of 0 .. N; -- A count is enough: without duplication, a voter's vote arrives once.
-  lost: 0 .. LOSS;
 
 procedure send(i: Node; p: Port; kind: Kind);
 begin
-  alias c: q[i][p] + 0 do
-    q[i][p] := c + (1 + kind + 3 * (term[i] - 1)) * (c = 0 ? 1 : (c < 8 ? 8 : (c < 64 ? 64 : 512)));
-  end;
+  q[i][p] := q[i][p] + (kind << (3 * (term[i] - 1)));
 end;
 
 procedure count(i: Node);
@@ -39,7 +36,7 @@ begin
 end;
 
 startstate begin
-  clear q; clear role; clear term; clear votedFor; clear votes; lost := 0;
+  clear q; clear role; clear term; clear votedFor; clear votes;
 end;
 
 ruleset i: Node do
@@ -51,13 +48,13 @@ ruleset i: Node do
   end;
 
   ruleset p: Port do
-    rule "lose" q[i][p] != 0 & lost < LOSS ==> begin q[i][p] := q[i][p] / 8; lost := lost + 1; end;
-
     rule "deliver" q[i][p] != 0 ==>
-    var head: 0 .. 6;
+    var head: 0 .. 4095;
     begin
-      head := q[i][p] % 8 - 1; q[i][p] := q[i][p] / 8;
-      alias j: (i + 1 + p) % N; kind: head % 3; t: head / 3 + 1 do
+      alias waiting: q[i][p] + 0 do head := waiting ^ (waiting & (waiting - 1)); end;
+      q[i][p] := q[i][p] - head;
+      alias j: (i + 1 + p) % N; t: (head < 8 ? 1 : (head < 64 ? 2 : (head < 512 ? 3 : 4)));
+            kind: head >> (3 * (t - 1)) do
         if t > term[j] then term[j] := t; role[j] := follower; votedFor[j] := 0; votes[j] := 0; end;
         if t = term[j] then
           if kind = REQUEST & (votedFor[j] = 0 | votedFor[j] = i + 1) then

@@ -1,10 +1,10 @@
-/* The twin of raft-election with terms up to 2 and one lost message, packed by hand.
- * A message is 1 + kind + 3 * (term - 1). A channel is a number in base 8 whose lowest digit is its head. */
-#define TERMS 2
-#define LOSS 1
-#define REQUEST 0
-#define VOTE 1
-#define HEARTBEAT 2
+/* The twin of raft-election with terms up to 4, packed by hand.
+ * A message is the bit kind + 3 * (term - 1), and a channel is a mask whose head is its lowest bit. That is an exact
+ * FIFO: within a term, a link carries either one vote, or a request and then perhaps a heartbeat. */
+#define TERMS 4
+#define REQUEST 1
+#define VOTE 2
+#define HEARTBEAT 4
 #define FOLLOWER 0
 #define CANDIDATE 1
 #define LEADER 2
@@ -15,11 +15,9 @@
 
 short q[N * (N - 1)];
 byte role[N], term[N], votedFor[N], votes[N];
-byte lost;
-hidden int k, head, kind, mterm;
+hidden int k, head, mterm;
 
-#define SEND(e, what, t) q[e] = q[e] | (1 + (what) + 3 * ((t) - 1)) << \
-	(q[e] == 0 -> 0 : (q[e] < 8 -> 3 : (q[e] < 64 -> 6 : 9)))
+#define SEND(e, what, t) q[e] = q[e] | (what) << 3 * ((t) - 1)
 
 inline broadcast(i, what) {
 	for (k : (i) * (N - 1) .. (i) * (N - 1) + N - 2) { SEND(k, what, term[i]) }
@@ -36,16 +34,17 @@ inline count(i, voter) {
 }
 
 inline receive(e, j) {
-	head = (q[e] & 7) - 1; q[e] = q[e] >> 3; kind = head % 3; mterm = head / 3 + 1;
+	head = q[e] & -q[e]; q[e] = q[e] ^ head;
+	mterm = 1 + (head >= 8) + (head >= 64) + (head >= 512); head = head >> 3 * (mterm - 1);
 	if
 	:: mterm > term[j] -> term[j] = mterm; role[j] = FOLLOWER; votedFor[j] = 0; votes[j] = 0
 	:: else
 	fi;
 	if
-	:: mterm == term[j] && kind == REQUEST && (votedFor[j] == 0 || votedFor[j] == FROM(e) + 1) ->
+	:: mterm == term[j] && head == REQUEST && (votedFor[j] == 0 || votedFor[j] == FROM(e) + 1) ->
 		votedFor[j] = FROM(e) + 1; SEND(LINK(j, FROM(e)), VOTE, mterm)
-	:: mterm == term[j] && kind == VOTE && role[j] == CANDIDATE -> count(j, FROM(e))
-	:: mterm == term[j] && kind == HEARTBEAT && role[j] == CANDIDATE -> role[j] = FOLLOWER; votes[j] = 0
+	:: mterm == term[j] && head == VOTE && role[j] == CANDIDATE -> count(j, FROM(e))
+	:: mterm == term[j] && head == HEARTBEAT && role[j] == CANDIDATE -> role[j] = FOLLOWER; votes[j] = 0
 	:: else
 	fi
 }
@@ -55,8 +54,7 @@ inline receive(e, j) {
 #endif
 #define NODE(i) :: d_step { role[i] != LEADER && term[i] < TERMS -> \
 	term[i]++; role[i] = CANDIDATE; votedFor[i] = i + 1; votes[i] = 0; broadcast(i, REQUEST); count(i, i); skip }
-#define CHANNEL(e) :: d_step { q[e] != 0 -> receive(e, TO(e)); skip } \
-	:: d_step { q[e] != 0 && lost < LOSS -> q[e] = q[e] >> 3; lost++ }
+#define CHANNEL(e) :: d_step { q[e] != 0 -> receive(e, TO(e)); skip }
 
 active proctype cluster() {
 end:	do

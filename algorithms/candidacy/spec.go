@@ -35,7 +35,7 @@ func define(vary func(program) program) spec.Spec {
 	return spec.WithParams(func(p *spec.Params) spec.Spec {
 		area := p.Distance("area", 2*model.Unit, "the furthest that a candidacy travels")
 		priority := p.OneOf("strength", []string{"uid", "parity", "degree"},
-			"who wins before UIDs are compared, of nobody, the even UIDs and the best connected")
+			"what ranks candidates: the UID alone, even UIDs first, or the best connected first")
 		rank := strengths[priority]
 		strategy := field.Candidacy(nil)
 		if priority != "uid" {

@@ -1,10 +1,6 @@
 package field
 
-import (
-	"cmp"
-
-	"github.com/recount-checker/recount/model"
-)
+import "github.com/recount-checker/recount/model"
 
 // Candidacy is the bounded election of Pianini, Casadei and Viroli, with loop-free paths. Every node stands, and backs
 // the best candidacy that reaches it within area: the lower strength wins, and then the lower UID. If strength is nil,
@@ -63,7 +59,14 @@ func (s candidacy) fire(c Context[Election], area model.Distance) Election {
 }
 
 func better(a, b Election) bool {
-	return cmp.Or(cmp.Compare(a.Strength, b.Strength), cmp.Compare(a.Lead, b.Lead), cmp.Compare(a.Distance, b.Distance)) < 0
+	switch {
+	case a.Strength != b.Strength:
+		return a.Strength < b.Strength
+	case a.Lead != b.Lead:
+		return a.Lead < b.Lead
+	default:
+		return a.Distance < b.Distance
+	}
 }
 
 // stale reports whether a neighbour that the offer came through now backs another candidate, or is a shorter way.

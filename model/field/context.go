@@ -1,8 +1,6 @@
 package field
 
 import (
-	"slices"
-
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 )
@@ -12,6 +10,7 @@ type Node struct {
 	site    *kernel.FieldSite
 	sensors model.Set[string]
 	degree  int
+	room    *room
 }
 
 func nodeAt(site *kernel.FieldSite) Node { return Node{site: site, degree: len(site.Links)} }
@@ -37,7 +36,8 @@ func (n Node) Horizon() model.Distance {
 	return model.Distance(n.Size()-1) * min(n.site.Network.Heaviest, (model.Infinite-1)/model.Distance(n.Size()))
 }
 
-// Context is all that a node reads when it fires: its own last export (rep) and its neighbours' (nbr).
+// Context is all that a node reads when it fires: its own last export (rep) and its neighbours' (nbr). It is
+// valid only during that firing.
 type Context[X comparable] struct {
 	Node
 	// Self is the zero X if Fresh.
@@ -51,10 +51,10 @@ type Context[X comparable] struct {
 
 // Neighbour is an adjacent node, with its last export and the weight of the link from it.
 type Neighbour[X comparable] struct {
+	_      struct{}
 	UID    model.UID
 	Weight model.Distance
 	Export X
-	_      struct{}
 }
 
 // Part narrows a context to one part of the export, so that one program can run another.
@@ -67,7 +67,7 @@ func Part[X, P comparable](c Context[X], part func(X) P) Context[P] {
 // Among narrows a context to a part of the program that a node may skip. A node that skipped it, for which part
 // returns false, has forgotten its state there and is invisible to its neighbours there.
 func Among[X, P comparable](c Context[X], part func(X) (P, bool)) Context[P] {
-	narrow := Context[P]{Node: c.Node, Fresh: true, Neighbours: make([]Neighbour[P], 0, len(c.Neighbours))}
+	narrow := Context[P]{Node: c.Node, Fresh: true, Neighbours: neighboursIn[P](c.room, len(c.Neighbours))}
 	if self, ran := part(c.Self); ran && !c.Fresh {
 		narrow.Self, narrow.Fresh = self, false
 	}
@@ -91,7 +91,7 @@ const (
 // In returns the context with its links measured by a metric.
 func (c Context[X]) In(metric Metric) Context[X] {
 	if metric == Hops {
-		c.Neighbours = slices.Clone(c.Neighbours)
+		c.Neighbours = append(neighboursIn[X](c.room, len(c.Neighbours)), c.Neighbours...)
 		for i := range c.Neighbours {
 			c.Neighbours[i].Weight = model.Unit
 		}

@@ -33,18 +33,19 @@ func (l Lead) MarshalJSON() ([]byte, error) {
 
 // Election is what a node exports for [ElectLeaders].
 type Election struct {
-	// Leads answers "am I a leader?", and Lead "who is my leader?".
-	Leads bool
-	Lead  Lead
+	_ struct{}
+	// Lead answers "who is my leader?".
+	Lead Lead
 	// Distance is to the nearest leader under [Competition], and otherwise to the Lead.
 	Distance model.Distance
 	// Strength and Path serve [Candidacy]: the Lead's strength, and the nodes that its candidacy came through, itself
 	// first and this node left out.
 	Strength int
 	Path     model.Seq[model.UID]
+	// Leads answers "am I a leader?".
+	Leads bool
 	// Beaten serves [AnchoredCompetition]: a better leader is too close to the Lead.
 	Beaten bool
-	_      struct{}
 }
 
 // String returns lead/distance, then any path, as in 1/2:1-3, and "!" if beaten.

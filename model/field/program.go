@@ -3,6 +3,7 @@ package field
 import (
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
@@ -49,6 +50,7 @@ func Erase[X comparable](program Program[X]) (*kernel.Field, error) {
 	if err != nil {
 		return nil, err
 	}
+	rooms := &sync.Pool{New: func() any { return new(room) }}
 	erased := &kernel.Field{
 		Export: reflect.TypeFor[X](),
 		Start:  kernel.StartClean,
@@ -57,7 +59,14 @@ func Erase[X comparable](program Program[X]) (*kernel.Field, error) {
 			return box(program.Arbitrary(nodeAt(at), Chooser{coins: coins, network: at.Network}))
 		},
 		Fire: func(at *kernel.FieldSite, sensors model.Set[string], exports []kernel.Value, severed []int) kernel.Value {
-			return box(program.Fire(contextAt[X](at, sensors, exports, severed)))
+			room := rooms.Get().(*room)
+			defer rooms.Put(room)
+			room.used = 0
+			c := contextAt[X](Node{site: at, sensors: sensors, room: room}, exports, severed)
+			if export := program.Fire(c); export != c.Self {
+				return box(export)
+			}
+			return exports[at.Position]
 		},
 	}
 	if sensing, ok := program.(Sensing); ok {
@@ -83,13 +92,37 @@ func hasMethod(v any, name string) bool {
 	return has
 }
 
-func contextAt[X comparable](at *kernel.FieldSite, sensors model.Set[string], exports []kernel.Value, severed []int) Context[X] {
-	neighbours := make([]Neighbour[X], 0, len(at.Links))
-	for _, link := range at.Links {
+func contextAt[X comparable](node Node, exports []kernel.Value, severed []int) Context[X] {
+	neighbours := neighboursIn[X](node.room, len(node.site.Links))
+	for _, link := range node.site.Links {
 		if !slices.Contains(severed, link.Index) {
 			neighbours = append(neighbours, Neighbour[X]{UID: link.UID, Weight: link.Weight, Export: exports[link.From].(X)})
 		}
 	}
-	node := Node{site: at, sensors: sensors, degree: len(neighbours)}
-	return Context[X]{Node: node, Self: exports[at.Position].(X), Neighbours: neighbours}
+	node.degree = len(neighbours)
+	return Context[X]{Node: node, Self: exports[node.site.Position].(X), Neighbours: neighbours}
+}
+
+// room holds the lists of neighbours that one firing needs. The next firing asks for much the same types in the same
+// order, and reuses them.
+type room struct {
+	lists []any
+	used  int
+}
+
+// neighboursIn returns an empty list with the given capacity. A context that a test has made has no room.
+func neighboursIn[X comparable](r *room, capacity int) []Neighbour[X] {
+	if r == nil {
+		return nil
+	}
+	if r.used == len(r.lists) {
+		r.lists = append(r.lists, nil)
+	}
+	list, fits := r.lists[r.used].([]Neighbour[X])
+	if !fits || cap(list) < capacity {
+		list = make([]Neighbour[X], 0, capacity)
+		r.lists[r.used] = list
+	}
+	r.used++
+	return list
 }

@@ -14,7 +14,8 @@ import (
 type Caller struct {
 	job     *job.Job
 	program *kernel.Sync
-	impure  bool
+	// trusting says that the job asks for no more repeats.
+	trusting, impure bool
 }
 
 // NewCaller takes a job whose program is synchronous.
@@ -39,12 +40,17 @@ func (c *Caller) Guard(f func()) error {
 
 // confirm repeats a call that gave result.
 func confirm[T comparable](c *Caller, what string, result T, call func() T) T {
-	if times := c.job.Repeats(); times > 1 {
-		kernel.Repeat(what, times, call, func(a, b T) bool {
-			c.impure = a != result || b != result
-			return !c.impure
-		})
+	if c.trusting {
+		return result
 	}
+	times := c.job.Repeats()
+	if c.trusting = times == 1; c.trusting {
+		return result
+	}
+	kernel.Repeat(what, times, call, func(a, b T) bool {
+		c.impure = a != result || b != result
+		return !c.impure
+	})
 	return result
 }
 
@@ -76,6 +82,9 @@ func (c *Caller) Send(state kernel.Value, port int) kernel.Value {
 
 // View returns a property's view of a state.
 func (c *Caller) View(view func(kernel.Value) kernel.Value, state kernel.Value) kernel.Value {
+	if c.trusting {
+		return view(state)
+	}
 	return confirm(c, "a property's view", view(state), func() kernel.Value { return view(state) })
 }
 
@@ -89,9 +98,8 @@ func (c *Caller) Holds(condition *judge.Condition, scene *judge.Scene) bool {
 	return confirm(c, "a property's check", holds(), holds)
 }
 
-// Change returns what is wrong with one node's step, or nil.
-func (c *Caller) Change(change *judge.Change, from, to kernel.Value) error {
-	before, after := c.View(change.View, from), c.View(change.View, to)
+// Change returns what is wrong with a step that takes a node from one view to another, or nil.
+func (c *Caller) Change(change *judge.Change, before, after kernel.Value) error {
 	if before == after {
 		return nil
 	}

@@ -24,6 +24,10 @@ type execution struct {
 	wire   []kernel.Value
 	loaded []int
 
+	// resting holds, by position, the last state that was seen to send nothing, and to stay as it is when nothing
+	// arrives. A node that only relays returns to it again and again.
+	resting []kernel.Value
+
 	due, spare   []int
 	isDue, moved []bool
 	inbox        []kernel.Value
@@ -32,6 +36,8 @@ type execution struct {
 type change struct {
 	position int
 	before   kernel.Value
+	// rests says that the new state is the resting one.
+	rests bool
 }
 
 func start(calls *Caller, instance *model.Instance, draw func() *kernel.Coins) *execution {
@@ -40,6 +46,7 @@ func start(calls *Caller, instance *model.Instance, draw func() *kernel.Coins) *
 		calls: calls, instance: instance, draw: draw, coins: new(kernel.Coins),
 		nodes: make([]kernel.Value, n), changes: make([]change, n), wire: make([]kernel.Value, len(instance.Network.Links())),
 		due: make([]int, n), spare: make([]int, 0, n), isDue: make([]bool, n), moved: make([]bool, n),
+		resting: make([]kernel.Value, n),
 	}
 	e.drawCoins()
 	for position := range n {
@@ -76,7 +83,9 @@ func (e *execution) send() (ended bool) {
 	for _, c := range e.changes {
 		e.moved[c.position] = false
 		for port, link := range net.Out(c.position) {
-			if e.wire[link] = e.calls.Send(e.nodes[c.position], port); e.wire[link] != nil {
+			if c.rests {
+				e.wire[link] = nil
+			} else if e.wire[link] = e.calls.Send(e.nodes[c.position], port); e.wire[link] != nil {
 				e.loaded = append(e.loaded, link)
 			}
 		}
@@ -116,15 +125,26 @@ func (e *execution) step() {
 		arrived, flips, before := e.collect(position), len(e.coins.Flipped()), e.nodes[position]
 		after := e.calls.Step(before, e.inbox, e.coins)
 		changed, flipped := after != before, len(e.coins.Flipped()) > flips
-		if changed {
-			e.nodes[position], e.changes = after, append(e.changes, change{position, before})
+		rests := after == e.resting[position]
+		switch {
+		case changed:
+			if rests {
+				after = e.resting[position]
+			}
+			e.nodes[position], e.changes = after, append(e.changes, change{position, before, rests})
+		case !arrived && !flipped && e.silent(position):
+			e.resting[position] = before
 		}
 		e.flipped = e.flipped || flipped
-		if e.isDue[position] = arrived || changed || flipped; e.isDue[position] {
+		if e.isDue[position] = !rests && (arrived || changed || flipped); e.isDue[position] {
 			e.due = append(e.due, position)
 		}
 	}
 	e.rounds++
+}
+
+func (e *execution) silent(position int) bool {
+	return !slices.ContainsFunc(e.instance.Network.Out(position), func(link int) bool { return e.wire[link] != nil })
 }
 
 // takeBack returns to the state before the last round. The execution cannot go on from there.

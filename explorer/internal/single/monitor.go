@@ -22,6 +22,9 @@ type monitor struct {
 	heldInLoop bool
 	failure    *judge.Violation
 
+	// views holds, for a claim on steps, the view of each node that has changed.
+	views []kernel.Value
+
 	// spent is the cost of the current phase; peak is that of the dearest, which is peakPhase.
 	spent, phase, peak, peakPhase int
 }
@@ -75,8 +78,17 @@ func (m *monitor) observe(e *execution) {
 }
 
 func (m *monitor) judgeChanges(e *execution) {
+	change := m.claim.Change
+	if m.views == nil {
+		m.views = make([]kernel.Value, len(e.nodes))
+	}
 	for _, c := range e.changes {
-		if failure := e.calls.Change(m.claim.Change, c.before, e.nodes[c.position]); failure != nil {
+		before := m.views[c.position]
+		if before == nil {
+			before = e.calls.View(change.View, c.before)
+		}
+		m.views[c.position] = e.calls.View(change.View, e.nodes[c.position])
+		if failure := e.calls.Change(change, before, m.views[c.position]); failure != nil {
 			m.violation = &judge.Violation{Step: e.rounds, Nodes: []int{c.position}, Message: failure.Error()}
 			return
 		}

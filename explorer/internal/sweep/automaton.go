@@ -232,7 +232,9 @@ func (a *automaton) learn(key uint64, from cell, messages ...uint16) cell {
 func (a *automaton) forbidding(from, to cell) (claims claimSet) {
 	for rest := a.rules.steps; rest != 0; rest &= rest - 1 {
 		claim := rest.first()
-		if a.calls.Change(a.plan.Claims[claim].Change, a.locals[from.local()].state, a.locals[to.local()].state) != nil {
+		change := a.plan.Claims[claim].Change
+		view := func(c cell) kernel.Value { return a.calls.View(change.View, a.locals[c.local()].state) }
+		if a.calls.Change(change, view(from), view(to)) != nil {
 			claims |= 1 << claim
 		}
 	}

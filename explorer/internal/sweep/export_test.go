@@ -29,3 +29,9 @@ func (s *Sweep) Vouched() (bundles uint64) {
 	}
 	return bundles
 }
+
+// Lanes returns the number of instances in a bundle.
+func (s *Sweep) Lanes() uint64 { return uint64(lanesOf(s.width)) }
+
+// Direct reports whether the first worker has given up on tables.
+func (s *Sweep) Direct() bool { return s.workers[0].rest > 0 }

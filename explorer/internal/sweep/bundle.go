@@ -1,5 +1,10 @@
 package sweep
 
+import (
+	"math"
+	"slices"
+)
+
 // A bundle is the instances of a ring that differ only in the order of the last few UIDs. Each is a lane. What one
 // node is in, or sends, across all lanes is a vector, and vectors repeat from bundle to bundle much as local states do
 // from instance to instance. So they are numbered and their steps memoised in turn: one look-up then takes a node
@@ -9,9 +14,6 @@ package sweep
 // uneven marks a vector cell whose lanes are not all about to send the same number of messages. Such a cell's count
 // of messages is that of its busiest lane. Its other flags are the union of the lanes', with beyond for illegal too.
 const uneven cell = 1 << 60
-
-// lanesPerWord is how many counts of 16 bits are added at once.
-const lanesPerWord = 4
 
 // vectorFacts are what follows from a vector of local states alone.
 type vectorFacts struct {
@@ -23,88 +25,94 @@ type vectorFacts struct {
 
 // vectorAutomaton is an automaton applied to every lane at once.
 type vectorAutomaton struct {
-	scalar *automaton
-	lanes  int
-
+	patterns
 	states, messages, classes pool
 	facts                     []vectorFacts // By state.
 	steps                     table
 
-	// shortfallOf numbers, by state, the vector of how many messages each lane sends fewer than the busiest.
-	// packedShortfalls holds those in words.
-	shortfallOf      []int32
-	shortfalls       pool
-	packedShortfalls []uint64
-	words            int
+	// A shortfall is the vector of how many messages each lane sends fewer than the busiest. shortBytes spells each
+	// out, a byte to a lane, in so many words, and shortfallAt indexes that by state.
+	shortfalls  pool
+	shortBytes  []uint64
+	words       int
+	shortfallAt []int32
 
-	next, scratch []uint16
-	misses        uint64
+	values []uint16
+	// laneSteps counts the steps taken in the scalar automaton.
+	laneSteps uint64
 }
 
 func newVectorAutomaton(scalar *automaton, lanes int) *vectorAutomaton {
-	words := (lanes + lanesPerWord - 1) / lanesPerWord
+	words := (lanes + blockLanes - 1) / blockLanes * blockWords
 	return &vectorAutomaton{
-		scalar: scalar, lanes: lanes, words: words, steps: newTable(),
-		states: newPool(lanes), messages: newPool(lanes), classes: newPool(lanes), shortfalls: newPool(lanes),
-		facts: make([]vectorFacts, 1), shortfallOf: make([]int32, 1), packedShortfalls: make([]uint64, words),
-		next: make([]uint16, lanes), scratch: make([]uint16, lanes),
+		patterns: newPatterns(scalar, lanes), words: words, steps: newTable(),
+		states: newPool(0, 0), messages: newPool(0, 0), classes: newPool(0, 0), shortfalls: newPool(0, 0),
+		facts: make([]vectorFacts, 1), shortfallAt: make([]int32, 1), shortBytes: make([]uint64, words),
 	}
 }
 
 // crowded reports whether it is time for new tables.
 func (v *vectorAutomaton) crowded() bool {
-	room := v.scalar.room
-	return v.steps.count > room.entries || v.messages.len() > 1<<(messageBits-1) ||
-		v.states.len() > 1<<(aheadShift-1) || (v.states.len()+v.messages.len())*v.lanes > 32*room.entries
+	room := v.scalar.room.entries
+	return v.steps.count > 2*room || v.messages.len() > 1<<(messageBits-1) || v.states.len() > 1<<(aheadShift-1) ||
+		v.groups.len() > math.MaxUint16/2 ||
+		v.steps.count > 0 && len(v.states.entries)+len(v.messages.entries)+v.size()+4*len(v.shortBytes) > 32*room
 }
 
-// intern returns the cell of the vector of local states in v.next.
-func (v *vectorAutomaton) intern() cell {
+// state returns one lane's local state.
+func (v *vectorAutomaton) state(c cell, lane int) uint16 { return v.at(v.states.at(c.local()), lane) }
+
+// derive returns the vector of some function of each lane's local state.
+func (v *vectorAutomaton) derive(states vector, of func(state uint16) uint16) vector {
+	v.values = v.values[:0]
+	for _, state := range states.values() {
+		v.values = append(v.values, of(state))
+	}
+	return v.vector(states.pattern(), v.values)
+}
+
+// cell returns the cell that has these local states in the groups of a pattern.
+func (v *vectorAutomaton) cell(pattern uint16, values []uint16) cell {
 	v.scalar.reserve(v.states.len(), 1<<aheadShift)
 	v.scalar.reserve(v.messages.len()+1, 1<<messageBits)
-	number, added := v.states.intern(v.next)
+	number, added := v.states.intern(v.vector(pattern, values))
 	if !added {
 		return v.facts[number].cell
 	}
-	f, locals := vectorFacts{cell: cell(number)}, v.scalar.locals
+	f, states, locals := vectorFacts{cell: cell(number)}, vector(v.states.at(number)), v.scalar.locals
+	var union cell
+	least, most := math.MaxInt, 0
+	for _, state := range states.values() {
+		l := &locals[state]
+		union, f.kinds, least, most = union|l.cell, f.kinds|l.kinds, min(least, l.sent), max(most, l.sent)
+	}
+	f.cell |= union & beyond
 	for _, shift := range []int{aheadShift, behindShift} {
-		var sent uint16
-		for lane, state := range v.next {
-			v.scratch[lane] = uint16(locals[state].cell >> shift)
-			sent |= v.scratch[lane]
-		}
-		if sent != 0 {
-			message, _ := v.messages.intern(v.scratch)
+		if uint16(union>>shift) != 0 {
+			message, _ := v.messages.intern(v.derive(states, func(s uint16) uint16 { return uint16(locals[s].cell >> shift) }))
 			f.cell |= cell(message) << shift
 		}
 	}
-	var most uint16
-	for lane, state := range v.next {
-		l := &locals[state]
-		v.scratch[lane], most = uint16(l.sent), max(most, uint16(l.sent))
-		f.cell, f.kinds = f.cell|l.cell&beyond, f.kinds|l.kinds
-	}
 	shortfall := 0
-	if !uniform(v.scratch) {
-		f.cell, shortfall = f.cell|uneven, v.internShortfall(most)
+	if least < most {
+		f.cell |= uneven
+		shortfall = v.spell(v.derive(states, func(s uint16) uint16 { return uint16(most - locals[s].sent) }))
 	}
-	v.facts, v.shortfallOf = append(v.facts, f), append(v.shortfallOf, int32(shortfall))
+	v.facts, v.shortfallAt = append(v.facts, f), append(v.shortfallAt, int32(shortfall))
 	return f.cell
 }
 
-// internShortfall takes the lanes' counts of messages from v.scratch.
-func (v *vectorAutomaton) internShortfall(most uint16) int {
-	for lane, sent := range v.scratch {
-		v.scratch[lane] = most - sent
-	}
-	number, added := v.shortfalls.intern(v.scratch)
+// spell returns the place of a shortfall in shortBytes.
+func (v *vectorAutomaton) spell(shortfall vector) int {
+	number, added := v.shortfalls.intern(shortfall)
 	if added {
-		v.packedShortfalls = append(v.packedShortfalls, make([]uint64, v.words)...)
-		for lane, short := range v.scratch {
-			v.packedShortfalls[number*v.words+lane/lanesPerWord] |= uint64(short) << (lane % lanesPerWord * 16)
+		v.shortBytes = append(v.shortBytes, make([]uint64, v.words)...)
+		bytes := bytesOf(v.shortBytes[number*v.words:])
+		for lane, group := range v.groups.at(int(shortfall.pattern())) {
+			bytes[lane] = byte(shortfall.values()[group])
 		}
 	}
-	return number
+	return number * v.words
 }
 
 func (v *vectorAutomaton) round(from, to []cell) (flags cell, sent int) {
@@ -121,47 +129,27 @@ func (v *vectorAutomaton) round(from, to []cell) (flags cell, sent int) {
 	}
 }
 
-// learn takes a step in each lane.
+// learn takes a step in each group of lanes that agree on its state and inbox.
 func (v *vectorAutomaton) learn(key uint64) {
-	v.misses++
-	states := v.states.at(cell(key).local())
-	fromBehind := v.messages.at(int(cell(key) & aheadMask >> aheadShift))[:len(states)]
-	fromAhead := v.messages.at(int(cell(key) & behindMask >> behindShift))[:len(states)]
-	var flags, next, most cell
-	var previous uint64
-	for lane, state := range states {
-		own := uint64(state) | uint64(fromBehind[lane])<<aheadShift | uint64(fromAhead[lane])<<behindShift
-		if own != previous {
-			if previous, next = own, cell(v.scalar.steps.get(own)); next == 0 {
-				next = v.scalar.learnOnRing(own)
-			}
-			flags, most = flags|next, max(most, next>>sentShift)
+	states := vector(v.states.at(cell(key).local()))
+	fromBehind := vector(v.messages.at(int(cell(key) & aheadMask >> aheadShift)))
+	fromAhead := vector(v.messages.at(int(cell(key) & behindMask >> behindShift)))
+	pattern, triples := v.join(states, fromBehind, fromAhead)
+	var flags, most cell
+	v.values = v.values[:0]
+	for groups := range slices.Chunk(triples, 3) {
+		own := uint64(states.values()[groups[0]]) |
+			uint64(fromBehind.values()[groups[1]])<<aheadShift | uint64(fromAhead.values()[groups[2]])<<behindShift
+		next := cell(v.scalar.steps.get(own))
+		if next == 0 {
+			next = v.scalar.learnOnRing(own)
 		}
-		v.next[lane] = uint16(next)
+		v.values, flags, most = append(v.values, uint16(next)), flags|next, max(most, next>>sentShift)
 	}
-	to := v.intern() | flags&(busy|visible) | most<<sentShift
+	v.laneSteps += uint64(len(v.values))
+	to := v.cell(pattern, v.values) | flags&(busy|visible) | most<<sentShift
 	if flags&illegal != 0 {
 		to |= beyond
 	}
 	v.steps.put(key, uint64(to))
-}
-
-// shortfall adds up, by lane, how many messages fewer than its cells' counts a run sends from the rows lo up to hi.
-func (v *vectorAutomaton) shortfall(h *history, lo, hi int, sum []uint64, list []int32) {
-	count := 0
-	for round := lo; round < hi; round++ {
-		if h.flags[round]&uneven == 0 {
-			continue
-		}
-		for _, c := range h.row(round) {
-			list[count] = int32(c.local())
-			count += int(c / uneven & 1)
-		}
-	}
-	clear(sum)
-	for _, state := range list[:count] {
-		for i, word := range v.packedShortfalls[int(v.shortfallOf[state])*len(sum):][:len(sum)] {
-			sum[i] += word
-		}
-	}
 }

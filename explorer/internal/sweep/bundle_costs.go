@@ -1,51 +1,96 @@
 package sweep
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// countMessages counts, by lane, the messages of the rounds after lo up to hi.
-func (b *bundled) countMessages(counts []int32, lo, hi int) {
-	h := &b.run
+// Shortfalls are added a block of lanes at a time, in registers, and at most so many before a byte could overflow.
+const (
+	blockWords = 4
+	blockLanes = 8 * blockWords
+	mostAdded  = math.MaxUint8 / 2
+)
+
+// shortfalls lists the places of the shortfalls of the rounds after lo up to hi. It also returns the messages that
+// a lane with no shortfall would send in them.
+func (b *bundled) shortfalls(lo, hi int) (places []int32, most int32) {
+	h, count := &b.run, 0
 	if len(b.list) < len(h.cells) {
 		b.list = make([]int32, len(h.cells))
 	}
-	b.vector.shortfall(h, lo, hi, b.sum, b.list)
-	var most int32
-	for _, sent := range h.sent[lo+1 : hi+1] {
-		most += int32(sent)
-	}
-	var word uint64
-	for lane := range counts {
-		if lane%lanesPerWord == 0 {
-			word = b.sum[lane/lanesPerWord]
+	places = b.list
+	for round := lo; round < hi; round++ {
+		if most += int32(h.sent[round+1]); h.flags[round]&uneven == 0 {
+			continue
 		}
-		counts[lane], word = most-int32(uint16(word)), word>>16
+		for _, c := range h.row(round) { // A branch here would often be mispredicted.
+			places[count] = int32(c.local())
+			count += int(c / uneven & 1)
+		}
 	}
+	places = places[:count]
+	for i, state := range places {
+		places[i] = b.vector.shortfallAt[state]
+	}
+	return places, most
 }
 
-// countRounds finds each lane's last round in which something was sent or changed. It overwrites b.messages.
-func (b *bundled) countRounds() {
-	h := &b.run
+// addUp returns, by lane, the sum of at most mostAdded shortfalls.
+func (b *bundled) addUp(places []int32) []byte {
+	for at := 0; at < len(b.sum); at += blockWords {
+		var first, second, third, fourth uint64
+		words := b.vector.shortBytes[at:]
+		for _, place := range places {
+			block := (*[blockWords]uint64)(words[place:])
+			first, second, third, fourth = first+block[0], second+block[1], third+block[2], fourth+block[3]
+		}
+		*(*[blockWords]uint64)(b.sum[at:]) = [blockWords]uint64{first, second, third, fourth}
+	}
+	return bytesOf(b.sum)[:len(b.orders)]
+}
+
+// countMessages fills b.messages with each lane's messages in the rounds after lo up to hi.
+func (b *bundled) countMessages(lo, hi int) []int32 {
+	places, most := b.shortfalls(lo, hi)
+	first := min(len(places), mostAdded)
+	counts := b.messages
+	for lane, short := range b.addUp(places[:first])[:len(counts)] {
+		counts[lane] = most - int32(short)
+	}
+	for rest := range slices.Chunk(places[first:], mostAdded) {
+		for lane, short := range b.addUp(rest)[:len(counts)] {
+			counts[lane] -= int32(short)
+		}
+	}
+	return counts
+}
+
+// countRounds finds each lane's last round in which something was sent or changed.
+func (b *bundled) countRounds(index uint64) costs {
+	last, lanes := b.run.length, uint64(len(b.orders))
+	if places, most := b.shortfalls(max(last-1, 0), last); bytes.IndexByte(b.addUp(places), byte(most)) < 0 {
+		return costs{runs: lanes, least: uint64(last), most: uint64(last), worst: index, low: uint64(last) * lanes}
+	}
 	clear(b.rounds)
-	for round, left := h.length, len(b.rounds); round > 0 && left > 0; round-- {
-		b.countMessages(b.messages, round-1, round)
-		for lane, sent := range b.messages {
+	for round, left := last, lanes; round > 0 && left > 0; round-- {
+		for lane, sent := range b.countMessages(round-1, round) {
 			if b.rounds[lane] == 0 && (sent > 0 || b.changes(lane, round)) {
 				b.rounds[lane] = int32(round)
 				left--
 			}
 		}
 	}
+	return summarise(b.rounds, index)
 }
 
 func (b *bundled) changes(lane, round int) bool {
-	before, states := b.run.row(round-1), &b.vector.states
+	before, v := b.run.row(round-1), b.vector
 	for position, c := range b.run.row(round) {
-		if from, to := before[position].local(), c.local(); from != to && states.at(from)[lane] != states.at(to)[lane] {
+		if from := before[position]; from.local() != c.local() && v.state(from, lane) != v.state(c, lane) {
 			return true
 		}
 	}
@@ -64,7 +109,7 @@ func summarise(byLane []int32, index uint64) costs {
 	}
 }
 
-// affords reports whether every lane is surely within a bound. It may overwrite b.messages.
+// affords reports whether every lane is surely within a bound.
 func (b *bundled) affords(limit *costLimit, messages, rounds *costs) bool {
 	if limit.Phase == nil {
 		spent := messages
@@ -86,7 +131,7 @@ func (b *bundled) affords(limit *costLimit, messages, rounds *costs) bool {
 		if hi < h.length && phases[hi] == phases[lo] {
 			continue
 		}
-		if b.countMessages(b.messages, lo, hi); int(slices.Max(b.messages)) > limit.most {
+		if int(slices.Max(b.countMessages(lo, hi))) > limit.most {
 			return false
 		}
 		lo = hi

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/combin"
@@ -64,8 +63,8 @@ func newBundled(t *tuned, width int) *bundled {
 // tooWide reports whether filling the tables has cost so much more than using them that narrower bundles, of which
 // there are width times as many, would be quicker.
 func (b *bundled) tooWide() bool {
-	const stepsPerLane = 2 // What a miss costs in each lane, in look-ups.
-	return b.vector.misses*uint64(len(b.orders))*stepsPerLane > b.run.rounds*uint64(b.run.n*b.width)
+	const lookUpsPerStep = 4
+	return b.vector.laneSteps*lookUpsPerStep > b.run.rounds*uint64(b.run.n*b.width)
 }
 
 // cover takes bundles from an index on, advancing it. It stops at instances that must be taken one at a time, and
@@ -121,16 +120,14 @@ func (b *bundled) vouch(index uint64) bool {
 	}
 	allowed := b.place(model.Instance{Network: b.block.Network, UIDs: b.uids, Root: root})
 	h.flags[0] = b.begin(h.row(0))
-	if h.run(b.vector, min(allowed.rounds, math.MaxUint16/(2*h.n))); h.stop != ended {
+	if h.run(b.vector, min(allowed.rounds, mostCells/(2*h.n))); h.stop != ended {
 		return false
 	}
 	exercised, holds := b.judgeConditions()
 	if !holds {
 		return false
 	}
-	b.countRounds()
-	b.countMessages(b.messages, 0, h.length)
-	messages, rounds := summarise(b.messages, index), summarise(b.rounds, index)
+	messages, rounds := summarise(b.countMessages(0, h.length), index), b.countRounds(index)
 	for i := range allowed.costs {
 		if !b.affords(&allowed.costs[i], &messages, &rounds) {
 			return false
@@ -157,10 +154,7 @@ func (b *bundled) begin(row []cell) (flags cell) {
 			b.alike = append(b.alike, make([]cell, len(b.automaton.locals)-len(b.alike))...)
 		}
 		if b.alike[c.local()] == 0 {
-			for lane := range v.next {
-				v.next[lane] = uint16(c)
-			}
-			b.alike[c.local()] = v.intern()
+			b.alike[c.local()] = v.cell(0, []uint16{uint16(c)})
 		}
 		row[position] = b.alike[c.local()]
 	}
@@ -186,7 +180,7 @@ func (b *bundled) tail() []cell {
 		return b.tailCells[int(end)-b.width : end]
 	}
 	cells, starts := make([]cell, b.width), make([]cell, b.width)
-	instance := b.placement.Instance
+	instance, byLane := b.placement.Instance, make([]uint16, len(b.orders))
 	for i := range cells {
 		for rank := range starts {
 			instance.UIDs = slices.Clone(b.uids)
@@ -194,9 +188,9 @@ func (b *bundled) tail() []cell {
 			starts[rank] = b.circuit.start(&instance, head+i)
 		}
 		for lane, order := range b.orders {
-			v.next[lane] = uint16(starts[order[i]])
+			byLane[lane] = uint16(starts[order[i]])
 		}
-		cells[i] = v.intern()
+		cells[i] = v.cell(v.separate, byLane)
 	}
 	b.tailCells = append(b.tailCells, cells...)
 	b.tails.put(key, uint64(len(b.tailCells)))

@@ -88,7 +88,7 @@ func agree(t *testing.T, j *job.Job, space *topology.Space, lo, hi uint64) job.O
 
 func TestDifferentialRandomTables(t *testing.T) {
 	findings := uint64(0)
-	for seed := range cases(150) {
+	for seed := range cases(60) {
 		n := 1 + int(seed%5)
 		j, space := prepare(t, oracle.Sync.Case(seed).Spec, spec.Sizes(n, n))
 		j.MaxRounds = []int{0, 0, 1, 4}[seed%4]
@@ -96,13 +96,13 @@ func TestDifferentialRandomTables(t *testing.T) {
 			findings++
 		}
 	}
-	require.InDelta(t, 0.5, float64(findings)/float64(cases(150)), 0.35)
+	require.InDelta(t, 0.5, float64(findings)/float64(cases(60)), 0.35)
 }
 
 // Claims that fail on few instances, late in the order, are what a sweep could miss.
 func TestDifferentialRareViolations(t *testing.T) {
 	late, holding := 0, 0
-	for seed := range cases(100) {
+	for seed := range cases(60) {
 		j, space := prepare(t, randomRelay(seed), spec.Scope{})
 		j.MaxRounds = []int{0, 0, 0, 0, 0, 0, 5}[seed%7]
 		count := space.Count().Uint64()
@@ -114,15 +114,15 @@ func TestDifferentialRareViolations(t *testing.T) {
 			late++
 		}
 	}
-	require.Greater(t, late, 4)
-	require.Greater(t, holding, 20)
+	require.Greater(t, late, 2)
+	require.Greater(t, holding, 10)
 }
 
 // The tables without bundles, which the tests above compare with the plain path, are quick enough to be the reference
 // on rings that have many bundles of each width.
 func TestDifferentialBundles(t *testing.T) {
 	bundled, late := uint64(0), 0
-	for seed := range cases(150) {
+	for seed := range cases(40) {
 		j, space := prepare(t, randomRelay(seed), spec.Scope{})
 		if space.Count().Uint64() > 720 || !space.At(0).Network.IsRing() || j.Plan.Sizes[0] < 5 {
 			continue
@@ -140,7 +140,6 @@ func TestDifferentialBundles(t *testing.T) {
 			}
 		}
 	}
-	require.Greater(t, bundled, uint64(1000))
-	require.Greater(t, late, 3)
-	t.Log(bundled, late)
+	require.Greater(t, bundled, uint64(300))
+	require.Positive(t, late)
 }

@@ -33,15 +33,13 @@ func (s *survey) classes(v *vectorAutomaton, c cell) int32 {
 }
 
 func (s *survey) classify(v *vectorAutomaton, c cell) int32 {
-	for lane, state := range v.states.at(c.local()) {
-		v.scratch[lane] = uint16(s.class(cell(state)))
-	}
-	number, _ := v.classes.intern(v.scratch)
+	classes := v.derive(v.states.at(c.local()), func(state uint16) uint16 { return uint16(s.class(cell(state))) })
+	number, _ := v.classes.intern(classes)
 	for len(s.weights) <= number {
 		s.weights = append(s.weights, uncounted)
 	}
-	if uniform(v.scratch) {
-		s.weights[number] = s.weight(int(v.scratch[0]))
+	if classes.uniform() {
+		s.weights[number] = s.weight(int(classes.values()[0]))
 	}
 	v.facts[c.local()].classes[s.index] = int32(number)
 	return int32(number)
@@ -83,7 +81,7 @@ func (s *survey) ask(b *bundled, row []cell) *consensus {
 	on.UIDs = slices.Clone(b.uids)
 	for lane, order := range b.orders {
 		for position, c := range row {
-			b.laneRow[position] = cell(b.vector.states.at(c.local())[lane])
+			b.laneRow[position] = cell(b.vector.state(c, lane))
 		}
 		for i, rank := range order {
 			if on.UIDs[head+i] = b.uids[head+rank]; head+rank == b.placement.greatest {

@@ -40,6 +40,7 @@ func (g *dotGraph) line(format string, args ...any) { fmt.Fprintf(g, "\t"+format
 
 func newDotGraph(caption ...string) *dotGraph {
 	g := new(dotGraph)
+	caption = slices.DeleteFunc(caption, func(line string) bool { return line == "" })
 	g.WriteString("digraph recount {\n")
 	g.line(`graph [label=%s, labelloc=t, labeljust=l, fontname=Helvetica];`, dotLabel(caption...))
 	g.line(`node [shape=box, style=rounded, fontname=Helvetica, fontsize=11];`)
@@ -60,7 +61,7 @@ func DOT(w io.Writer, t *counterexamples.Trace, o Options) error {
 	if err != nil {
 		return err
 	}
-	caption := []string{story.Heading(), story.Outcome()}
+	caption := []string{story.Heading(), story.Outcome(), story.Key()}
 	if loop := story.Loop(); loop != "" {
 		caption = append(caption, loop+" They are shaded.")
 	}

@@ -46,6 +46,7 @@ func HTML(w io.Writer, t *counterexamples.Trace, o Options) error {
 		"{{title}}", html.EscapeString(printable(t.Algorithm)),
 		"{{scope}}", html.EscapeString(story.scope()),
 		"{{outcome}}", html.EscapeString(story.Outcome()),
+		"{{key}}", html.EscapeString(story.Key()),
 		"{{loop}}", story.Loop(),
 		"{{hash}}", base64.StdEncoding.EncodeToString(hash[:]),
 		"{{style}}", pageText("page.css"),

@@ -40,7 +40,7 @@ func Mermaid(w io.Writer, t *counterexamples.Trace, o Options) error {
 		}
 		d.line("participant %s as %s", participant(lane), mermaidText(name))
 	}
-	d.across(story.Heading())
+	d.across(strings.TrimSpace(story.Heading() + ". " + story.Key()))
 	ending := map[int][]*flight{}
 	for _, f := range story.flights() {
 		if step := f.ended; shown.carries(f, t.Len()) {

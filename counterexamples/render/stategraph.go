@@ -22,7 +22,7 @@ func StateGraph(w io.Writer, g *counterexamples.Graph) error {
 		return err
 	}
 	n := newNarration(story, Options{})
-	out := newDotGraph(story.Heading(), count(len(g.States), "state")+", "+count(len(g.Edges), "transition"))
+	out := newDotGraph(story.Heading(), count(len(g.States), "state")+", "+count(len(g.Edges), "transition"), story.Key())
 	for i := range g.States {
 		state := &g.States[i]
 		lines, style := n.summary(i), ""

@@ -15,8 +15,8 @@ import (
 const (
 	usualWidth = 120
 	leastWidth = 40
-	// fewFields is the most varying fields that each round repeats in full. Beyond it, a row shows only what changed.
-	fewFields = 3
+	// Each round repeats a few varying fields with short values in full. Otherwise a row shows only what changed.
+	fewFields, shortValue = 3, 12
 )
 
 // Text writes a trace as a table with a row for each step and a column for each node, and then says what broke. A star
@@ -32,6 +32,9 @@ func Text(w io.Writer, t *counterexamples.Trace, o Options) error {
 	page.line(span{story.Heading(), bold})
 	if wiring := story.wiring(); wiring != "" {
 		page.line(span{text: "Links: " + wiring})
+	}
+	if key := story.Key(); key != "" {
+		page.line(span{text: key})
 	}
 	page.line()
 	page.table(n.header(), n.rows())
@@ -65,14 +68,16 @@ type laneField struct {
 
 func newNarration(s *Story, o Options) *narration {
 	n := &narration{Story: s, slice: s.shown(o), varies: map[laneField]bool{}}
+	longest := 0
 	for step := range s.trace.Steps {
 		for _, lane := range n.lanes {
 			for _, e := range s.changes(step, lane) {
 				n.varies[laneField{lane == Shared, e.Name}] = true
+				longest = max(longest, len(e.Value), len(e.Before))
 			}
 		}
 	}
-	n.repeats = s.trace.Model == kernel.KindSync && len(n.varies) <= fewFields
+	n.repeats = s.trace.Model == kernel.KindSync && len(n.varies) <= fewFields && longest <= shortValue
 	return n
 }
 

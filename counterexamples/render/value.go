@@ -81,7 +81,7 @@ func scalarText(token json.Token) string {
 		return "none"
 	case !isString:
 		return fmt.Sprint(token)
-	case text == "" || strings.ContainsAny(text, " ,={}[]"):
+	case text == "" || strings.ContainsAny(text, " ,={}[]()"):
 		return `"` + printable(text) + `"`
 	default:
 		return printable(text)
@@ -92,35 +92,55 @@ func scalarText(token json.Token) string {
 func (v *value) parts() []string {
 	parts := make([]string, len(v.items))
 	for i, item := range v.items {
-		switch v.shape {
-		case recordShape:
-			parts[i] = printable(v.names[i]) + "=" + item.text
-		case mapShape:
-			parts[i] = item.items[0].text + ": " + item.items[1].text
+		switch {
+		case v.shape == mapShape:
+			parts[i] = item.items[0].nested() + ": " + item.items[1].nested()
+		case v.shape == recordShape && !v.positional():
+			parts[i] = printable(v.names[i]) + "=" + item.nested()
 		default:
-			if parts[i] = item.text; item.vacant() {
-				parts[i] = "{}"
-			}
+			parts[i] = item.nested()
 		}
 	}
 	return parts
 }
 
-// vacant reports whether a value is a sizeable struct of zeros, such as an unused slot in an array of messages.
-func (v *value) vacant() bool {
-	return v.shape == recordShape && len(v.items) > 2 && !slices.ContainsFunc(v.items, func(field *value) bool {
+// positional reports whether a value is a struct so small and flat that it reads best without its fields' names.
+func (v *value) positional() bool {
+	const mostFields = 5
+	return v.shape == recordShape && len(v.items) > 1 && len(v.items) <= mostFields &&
+		!slices.ContainsFunc(v.items, func(field *value) bool { return field.shape != scalarShape })
+}
+
+// nested is the text of a value inside another, where a struct of zeros, such as an unused slot, is a dash.
+func (v *value) nested() string {
+	if v.shape == recordShape && len(v.items) > 1 && !slices.ContainsFunc(v.items, func(field *value) bool {
 		return !slices.Contains([]string{"0", "false", "none", `""`, "{}", "[]"}, field.text)
-	})
+	}) {
+		return "-"
+	}
+	return v.text
 }
 
 func (v *value) enclose(parts []string) string {
-	switch v.shape {
-	case listShape:
+	switch {
+	case v.shape == listShape:
 		return "[" + strings.Join(parts, ", ") + "]"
-	case recordShape:
+	case v.positional():
+		return "(" + strings.Join(parts, " ") + ")"
+	case v.shape == recordShape:
 		return "{" + strings.Join(parts, " ") + "}"
 	default:
 		return "{" + strings.Join(parts, ", ") + "}"
+	}
+}
+
+// patterns adds the names of the fields of each positional struct within a value.
+func (v *value) patterns(found map[string]bool) {
+	if v.positional() {
+		found["("+printable(strings.Join(v.names, " "))+")"] = true
+	}
+	for _, item := range v.items {
+		item.patterns(found)
 	}
 }
 

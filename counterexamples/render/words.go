@@ -247,6 +247,28 @@ func (s *Story) linkList(indices []int) string {
 	})
 }
 
+// Key gives the names of the fields of the structs that are shown by position, or returns "" if there are none.
+func (s *Story) Key() string {
+	found, seen := map[string]bool{}, map[string]bool{}
+	for step := range s.trace.Steps {
+		for _, sent := range slices.Concat(s.trace.Steps[step].Sent, s.trace.Steps[step].State.InFlight) {
+			s.read(sent.Message).whole.patterns(found)
+		}
+		for _, lane := range s.lanes {
+			if encoded := s.encoded(step, lane); !seen[string(encoded)] {
+				seen[string(encoded)] = true
+				for _, field := range s.read(encoded).leaves {
+					field.patterns(found)
+				}
+			}
+		}
+	}
+	if len(found) == 0 {
+		return ""
+	}
+	return "Values in round brackets are " + strings.Join(slices.Sorted(maps.Keys(found)), " or ") + "."
+}
+
 // Loop says which steps repeat for ever, or returns "" if the trace is not a lasso.
 func (s *Story) Loop() string {
 	if s.trace.LoopStart == nil {

@@ -133,6 +133,9 @@ func (d *debugger) until(argument string) error {
 			}
 		}
 	}
+	if node != "" {
+		field += " of " + d.title(lanes[0])
+	}
 	d.say("%s does not change after step %d.", field, d.step)
 	return nil
 }

@@ -102,6 +102,9 @@ func open(out io.Writer, algorithm spec.Spec, t *counterexamples.Trace, o Option
 		return nil, err
 	}
 	d.say("%s", d.story.Heading())
+	if key := d.story.Key(); key != "" {
+		d.say("%s", key)
+	}
 	if !replayed.Reproduced {
 		d.say("%s What follows is the run as it is now.", replayed.Explanation)
 	}

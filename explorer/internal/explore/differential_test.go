@@ -71,7 +71,10 @@ func TestDifferentialWholeRuns(t *testing.T) {
 }
 
 // hasty changes modes and gives up on the shortest counterexample within a few states, as large searches do.
-var hasty = reduce.Effort{TrialStates: 6, ExactStates: 3, BriefCalls: 10, ThoroughCalls: 1000}
+var hasty = reduce.Effort{Stages: []reduce.Stage{{States: 3}, {Calls: 10, States: 6}, {Calls: 1000}}, ExactStates: 3}
+
+// farsighted has an outlook from the first, which otherwise only large searches do.
+var farsighted = reduce.Effort{Stages: []reduce.Stage{{Calls: 5000}}, ExactStates: 5000}
 
 func TestDifferentialReductions(t *testing.T) {
 	seen := census{}
@@ -94,6 +97,7 @@ func TestDifferentialReductions(t *testing.T) {
 				}
 				seen.note("smaller under "+applied, outcome.Finding == nil && outcome.States < c.Whole.States)
 			}
+			c.requireVerdict(t, farsighted.Run)
 			seen.note("trimmed", len(c.requireVerdict(t, hasty.Run).Notes) > 0 && c.Violated())
 		})
 	}
@@ -146,11 +150,16 @@ func TestDifferentialPartialOrderShowsClaimsEverything(t *testing.T) {
 				return
 			}
 			everything := maps.Clone(s.shown)
-			clear(s.shown)
 			search.PartialOrder = true
-			reduced, err := explore.Instance(t.Context(), search)
-			require.NoError(t, err)
-			require.Equal(t, everything, s.shown)
+			var reduced job.Outcome
+			for i, run := range []engine{explore.Instance, farsighted.Run} {
+				before := reduced.States
+				clear(s.shown)
+				reduced, err = run(t.Context(), search)
+				require.NoError(t, err)
+				require.Equal(t, everything, s.shown)
+				seen.note("outlook", i > 0 && reduced.States < before)
+			}
 			if reduced.States < full.States {
 				setting := search.System.Setting()
 				seen.note("unordered", setting.Channels == model.Unordered)
@@ -161,7 +170,7 @@ func TestDifferentialPartialOrderShowsClaimsEverything(t *testing.T) {
 			}
 		})
 	}
-	seen.requireAtLeast(t, 5, "unordered", "faults", "sleepers", "bounds", "timers")
+	seen.requireAtLeast(t, 5, "outlook", "unordered", "faults", "sleepers", "bounds", "timers")
 }
 
 func TestDifferentialCheckAtEveryWorkerCount(t *testing.T) {

@@ -56,11 +56,13 @@ func forecast(ctx context.Context, sys *kernel.System, calls int) *outlook {
 		f.nodes[position].futures = map[kernel.Value]*future{}
 		f.try(position, nil, f.program.Start)
 	}
-	for left := calls; left != f.calls; {
+	// Each pass goes one step deeper. Going very deep is a sign of a collection that grows without end, and slows every call.
+	const mostPasses = 128
+	for left, passes := calls, 0; left != f.calls; passes++ {
 		left = f.calls
 		for position := range f.nodes {
-			for i := 0; i < len(f.nodes[position].states); i++ {
-				if f.catchUp(position, f.nodes[position].states[i]); f.calls < 0 || ctx.Err() != nil {
+			for _, state := range f.nodes[position].states {
+				if f.catchUp(position, state); f.calls < 0 || passes == mostPasses || ctx.Err() != nil {
 					return nil
 				}
 			}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/search"
@@ -20,30 +19,38 @@ import (
 
 // Effort bounds the work that goes into finding out how to search, and into shortening what was found. Tests lower it.
 type Effort struct {
-	// TrialStates is how far a search with partial order goes before it is asked whether that pays.
-	TrialStates uint64
-	// ExactStates is how far a search without it goes for a shortest counterexample.
+	// Stages are tried in turn under partial order, so that only a large search pays for a dear outlook.
+	Stages []Stage
+	// ExactStates is how far a search without partial order goes for a shortest counterexample.
 	ExactStates uint64
-	// BriefCalls and ThoroughCalls are what an outlook may cost before the trial, and after it.
-	BriefCalls, ThoroughCalls int
 }
 
-var usualEffort = Effort{TrialStates: 1 << 15, ExactStates: 1 << 18, BriefCalls: 1 << 11, ThoroughCalls: 1 << 18}
+// Stage is a search with an outlook of up to so many calls, which is given up beyond so many states. The last stage
+// has no such limit.
+type Stage struct {
+	Calls  int
+	States uint64
+}
+
+var usualEffort = Effort{
+	Stages:      []Stage{{0, 1 << 10}, {1 << 11, 1 << 13}, {1 << 11, 1 << 16}, {1 << 16, 0}},
+	ExactStates: 1 << 18,
+}
 
 // mode is one way to search. A snapshot records it.
 type mode struct {
 	Symmetry, PartialOrder bool
-	// Thorough uses the dearer outlook, and Trial stops at Effort.TrialStates.
-	Thorough, Trial bool
+	Stage                  uint8
 }
 
 type runner struct {
 	job.Search
 	Effort
 	group *group
-	// brief and thorough are the outlooks. Either may give nil.
-	brief, thorough func() *outlook
-	notes           job.Names
+	// foreseen is the outlook, if one has been found within the calls allowed so far.
+	foreseen *outlook
+	calls    int
+	notes    job.Names
 	// saved is the rest of the snapshot to resume, if any.
 	saved io.Reader
 }
@@ -57,18 +64,17 @@ func Run(ctx context.Context, request job.Search) (job.Outcome, error) {
 
 // Run is the package's [Run] with this effort.
 func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error) {
-	r := &runner{Search: request, Effort: e, brief: lazyOutlook(ctx, request.System, e.BriefCalls)}
-	r.thorough = lazyOutlook(ctx, request.System, e.ThoroughCalls)
+	r := &runner{Search: request, Effort: e}
 	r.findSymmetry()
 	ordered := request.PartialOrder && request.System.Program().Signature().Kind == kernel.KindAsync
-	first := mode{Symmetry: r.group != nil, PartialOrder: ordered, Trial: ordered}
+	first := mode{Symmetry: r.group != nil, PartialOrder: ordered}
 	m, err := r.resume(first)
 	if err != nil {
 		return job.Outcome{}, err
 	}
 	outcome, err := r.least(ctx, &m)
 	if errors.Is(err, errAsymmetric) {
-		m, m.Symmetry = first, false
+		m, r.foreseen, r.calls = mode{PartialOrder: ordered}, nil, 0
 		outcome, err = r.least(ctx, &m)
 	}
 	if m.Symmetry {
@@ -82,18 +88,6 @@ func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error
 	}
 	outcome.Notes.Add(r.notes...)
 	return outcome, err
-}
-
-func lazyOutlook(ctx context.Context, sys *kernel.System, calls int) func() *outlook {
-	return sync.OnceValue(func() *outlook {
-		// On a one-way ring, a node with a message and no timer is already a stubborn set by itself.
-		network := sys.Instance().Network
-		if network.IsRing() && network.Directed() && sys.Program().(*kernel.Async).Timer == nil &&
-			sys.Setting().Channels != model.Unordered {
-			return nil
-		}
-		return forecast(ctx, sys, calls)
-	})
 }
 
 func (r *runner) findSymmetry() {
@@ -142,48 +136,70 @@ func (r *runner) aside(ctx context.Context, m mode, steps int, states uint64) (j
 	return r.attempt(ctx, request, mode{Symmetry: m.Symmetry})
 }
 
-// settle searches in one mode after another, until one is not a trial that outgrew its limit.
+// settle searches stage by stage, until one is not outgrown.
 func (r *runner) settle(ctx context.Context, m *mode) (job.Outcome, error) {
 	for {
-		request := r.Search
+		request, limit := r.Search, uint64(0)
 		if m.PartialOrder {
-			request.MaxSteps = -1
+			r.foresee(ctx, r.Stages[m.Stage].Calls)
+			request.MaxSteps, limit = -1, r.Stages[m.Stage].States
 		}
-		capped := m.Trial && (r.MaxStates == 0 || r.MaxStates > r.TrialStates)
-		if capped {
-			request.MaxStates = r.TrialStates
+		if limit > 0 && (r.MaxStates == 0 || r.MaxStates > limit) {
+			request.MaxStates = limit
 		}
+		if ctx.Err() != nil && (m.Stage > 0 || r.calls > 0) { // The mode or the outlook may rest on work cut short.
+			return job.Outcome{Stopped: context.Cause(ctx).Error(), Depth: -1}, nil
+		}
+		capped := request.MaxStates != r.MaxStates
 		request.Snapshots = r.snapshots(*m, capped)
 		outcome, err := r.attempt(ctx, request, *m)
-		outgrown := capped && outcome.Stopped != "" && !outcome.OutOfMemory && ctx.Err() == nil
-		switch {
-		case err != nil || !outgrown:
+		if err != nil || !capped || outcome.Stopped != search.StateLimit(limit) {
 			return outcome, err
-		case outcome.Finding != nil:
+		}
+		if outcome.Finding != nil {
 			outcome.Stopped = ""
 			return outcome, nil
-		case !m.Thorough && r.brief() == nil && r.thorough() != nil:
-			m.Thorough = true
-		default:
-			m.Trial = false
-			if m.PartialOrder, err = r.pays(ctx, *m, outcome.Depth); err != nil {
-				return job.Outcome{}, err
-			}
 		}
-		if ctx.Err() != nil { // What was just decided may rest on work cut short.
-			return job.Outcome{Stopped: context.Cause(ctx).Error(), Depth: -1}, nil
+		if err = r.advance(ctx, m, outcome.Depth); err != nil {
+			return job.Outcome{}, err
 		}
 	}
 }
 
-// pays reports whether partial order is worth its cost for each state, given the depth that its trial reached. A job
+// advance leaves a stage that was outgrown at some depth.
+func (r *runner) advance(ctx context.Context, m *mode, depth int) (err error) {
+	if r.Stages[m.Stage].Calls > 0 {
+		m.PartialOrder, err = r.pays(ctx, *m, depth)
+		if r.foreseen != nil || !r.needsOutlook() {
+			m.Stage = uint8(len(r.Stages) - 1)
+			return err
+		}
+	}
+	m.Stage++
+	return err
+}
+
+// needsOutlook is false on a one-way ring, where a node with a message and no timer is a stubborn set by itself.
+func (r *runner) needsOutlook() bool {
+	network := r.System.Instance().Network
+	return !network.IsRing() || !network.Directed() || r.System.Program().(*kernel.Async).Timer != nil ||
+		r.System.Setting().Channels == model.Unordered
+}
+
+func (r *runner) foresee(ctx context.Context, calls int) {
+	if r.foreseen == nil && calls > r.calls && r.needsOutlook() {
+		r.foreseen, r.calls = forecast(ctx, r.System, calls), calls
+	}
+}
+
+// pays reports whether partial order is worth its cost for each state, given the depth that a stage reached. A job
 // that allows nothing else has asked for it.
 func (r *runner) pays(ctx context.Context, m mode, depth int) (bool, error) {
 	if !r.Symmetry || m.Symmetry || depth < 0 {
 		return true, nil
 	}
 	const leastGain = 2
-	plain, err := r.aside(ctx, m, depth, leastGain*r.TrialStates)
+	plain, err := r.aside(ctx, m, depth, leastGain*r.Stages[m.Stage].States)
 	return plain.Stopped != "", err
 }
 
@@ -192,17 +208,11 @@ func (r *runner) attempt(ctx context.Context, request job.Search, m mode) (job.O
 	if !m.Symmetry && !m.PartialOrder {
 		return search.Run(ctx, request)
 	}
-	var foreseen *outlook
-	if m.Thorough {
-		foreseen = r.thorough()
-	} else if m.PartialOrder {
-		foreseen = r.brief()
-	}
 	checks := &audit{group: r.group, claims: append([]judge.Claim{}, r.Plan.Claims...), passed: map[situation]bool{}}
 	outcome, err := search.RunWith(ctx, request, tables.New(r.Job, r.System), func(cursor *tables.Cursor) search.Reducer {
 		var reducer search.Reducer
 		if m.PartialOrder {
-			reducer.Ample = newChooser(cursor, r.Plan.Claims, foreseen).ample
+			reducer.Ample = newChooser(cursor, r.Plan.Claims, r.foreseen).ample
 		}
 		if m.Symmetry {
 			addSymmetry(&reducer, cursor, checks)
@@ -221,15 +231,8 @@ func (r *runner) attempt(ctx context.Context, request job.Search, m mode) (job.O
 
 func addSymmetry(reducer *search.Reducer, cursor *tables.Cursor, checks *audit) {
 	c := checks.newCanon(cursor)
-	reducer.Canonical = c.canonical
+	reducer.Canonical, reducer.Inspect = c.canonical, checks.newAuditor(cursor).state
 	if checks.sys.Program().Signature().Kind == kernel.KindMachine {
 		reducer.Ample = func(from tables.Vector, steps []tables.Step, _ func(int) bool) []int { return c.distinct(from, steps) }
-	}
-	inspect, ample := checks.newAuditor(cursor).state, reducer.Ample
-	reducer.Ample = func(from tables.Vector, steps []tables.Step, seen func(int) bool) []int {
-		if inspect(from, steps); ample == nil {
-			return nil
-		}
-		return ample(from, steps, seen)
 	}
 }

@@ -22,7 +22,7 @@ func (r *runner) resume(first mode) (mode, error) {
 	if err := binary.Read(r.saved, binary.LittleEndian, &m); err != nil {
 		return m, fmt.Errorf("the snapshot is cut short: %w", err)
 	}
-	if m.Symmetry && !first.Symmetry || m.PartialOrder && !first.PartialOrder {
+	if m.Symmetry && !first.Symmetry || m.PartialOrder && !first.PartialOrder || int(m.Stage) >= len(r.Stages) {
 		return m, job.ErrChanged
 	}
 	return m, nil
@@ -35,7 +35,7 @@ func (r *runner) snapshots(m mode, capped bool) job.Snapshots {
 	}
 	s := &modeSnapshots{Snapshots: r.Snapshots, mode: m, saved: r.saved}
 	if r.saved = nil; capped {
-		s.most = r.TrialStates
+		s.most = r.Stages[m.Stage].States
 	}
 	return s
 }
@@ -44,7 +44,7 @@ type modeSnapshots struct {
 	job.Snapshots
 	mode  mode
 	saved io.Reader
-	// most, if set, is where a trial is given up, which is no occasion to save it.
+	// most, if set, is where a stage is given up, which is no occasion to save it.
 	most uint64
 }
 

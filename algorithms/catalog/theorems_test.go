@@ -31,7 +31,10 @@ func upTo(n int) checktest.Option { return checktest.Sizes(1, n) }
 
 func TestTheoremsHoldBeyondTheDefaults(t *testing.T) {
 	maximum := checktest.Param("tree", "max")
-	everyFault := checktest.Faults(model.Faults{Loss: 1, Dup: 1, Crash: 1, Restart: 1, Partition: 1})
+	harsh, weighed := model.Faults{Dup: 1, Restart: 1}, 3
+	if longRun {
+		harsh, weighed = model.Faults{Loss: 1, Dup: 1, Crash: 1, Restart: 1, Partition: 1}, 4
+	}
 	for _, c := range []struct {
 		algorithm string
 		options   options
@@ -50,7 +53,7 @@ func TestTheoremsHoldBeyondTheDefaults(t *testing.T) {
 		{"bellman-ford", options{allWeights, upTo(4)}},
 		{"bellman-ford", options{allWeights, upTo(4), checktest.Properties("lightest-so-far")}},
 		{"ghs", options{allWeights, upTo(4)}},
-		{"ghs", options{allWeights, maximum, upTo(4), sorted}},
+		{"ghs", options{allWeights, maximum, upTo(weighed), sorted}},
 		{"ghs", options{maximum, upTo(4)}},
 		{"lcr-async", options{anyStart, unordered, checktest.Faults(model.Faults{Dup: 1}), upTo(4)}},
 		{"lcr-async", options{liveness, upTo(4)}},
@@ -58,7 +61,7 @@ func TestTheoremsHoldBeyondTheDefaults(t *testing.T) {
 		{"hs-async", options{liveness, upTo(3)}},
 		{"floodmax-async", options{digraphs, checktest.Properties("agreement", "termination")}},
 		{"echo", options{checktest.Properties("termination")}},
-		{"ghs-async", options{allWeights, upTo(4), sorted}},
+		{"ghs-async", options{allWeights, upTo(weighed), sorted}},
 		{"ghs-async", options{anyStart, liveness, upTo(4)}},
 		{"ghs-async", options{checktest.Topology(topology.Biring), checktest.Sizes(5, 5)}},
 		{"bully", options{checktest.Faults(model.Faults{Crash: 2, Restart: 1, Dup: 1}), upTo(3)}},
@@ -67,7 +70,7 @@ func TestTheoremsHoldBeyondTheDefaults(t *testing.T) {
 		{"raft-election", options{checktest.Faults(model.Faults{Loss: 1, Crash: 1})}},
 		{"raft-election", options{checktest.Faults(model.Faults{Restart: 1}), unordered}},
 		{"raft-election", options{checktest.Param("terms", "1"), checktest.Faults(model.Faults{Dup: 1}), upTo(4)}},
-		{"paxos", options{everyFault, upTo(3)}},
+		{"paxos", options{checktest.Faults(harsh)}},
 		{"paxos", options{checktest.Param("attempts", "2")}},
 		{"paxos", options{checktest.Properties("termination", "eventually-chosen")}},
 	} {

@@ -19,7 +19,7 @@ import (
 	"github.com/recount-checker/recount/properties/spec"
 )
 
-// Every subtest here starts with its algorithm's name, so that -run /^hs$ runs all that concerns one algorithm.
+// Every subtest here starts with its algorithm's name, so that -run '/^hs(#|$)' runs all that concerns hs.
 
 // taught lists the entries that pass messages. The others have tests of their own.
 var taught = []string{

@@ -16,6 +16,8 @@ import (
 	"github.com/recount-checker/recount/algorithms/bully"
 	"github.com/recount-checker/recount/algorithms/ghs"
 	"github.com/recount-checker/recount/algorithms/ghsasync"
+	"github.com/recount-checker/recount/algorithms/hs"
+	"github.com/recount-checker/recount/algorithms/itairodeh"
 	"github.com/recount-checker/recount/algorithms/paxos"
 	"github.com/recount-checker/recount/algorithms/raftelection"
 	"github.com/recount-checker/recount/model"
@@ -130,6 +132,7 @@ func TestTiesGoToTheSmallestSender(t *testing.T) {
 			run.take(kernel.Action{Verb: kernel.Round})
 			tree, _ := run.state.Nodes[3].(bfselection.State).Trees.Get(1)
 			assert.Equal(t, model.UID(2), uids[1+tree.Up])
+			assert.Equal(t, []int{0, 0, 0, 0}, each(run.finish(), func(s bfselection.State) int { return s.Trees.Len() }))
 		})
 	}
 }
@@ -181,6 +184,80 @@ func TestTheCoresLargerEndLeads(t *testing.T) {
 	t.Run("ghs-async", func(t *testing.T) {
 		run := begin(t, ghsasync.Spec, diamond(t, 1, 2, 3, 4)).finish()
 		assert.Equal(t, 1, slices.Index(each(run, func(s ghsasync.State) model.Status { return s.Status }), model.Leader))
+		assert.Equal(t, []int{1, 1, 1, 1}, each(run, func(s ghsasync.State) int { return s.Level }))
+	})
+}
+
+func TestGHSKeepsToItsTimetable(t *testing.T) {
+	t.Run("ghs", func(t *testing.T) {
+		// On one edge a level has 8 rounds. The second finds no edge, and its choice is the last message.
+		run, got := begin(t, ghs.Spec, spec.Sizes(2, 2)), map[int]ghs.Kind{}
+		for round := 1; round <= 12; round++ {
+			run.take(kernel.Action{Verb: kernel.Round})
+			for _, m := range run.sent {
+				got[round] = m.Message.(ghs.Message).Kind
+			}
+		}
+		assert.Equal(t, map[int]ghs.Kind{1: ghs.Probe, 6: ghs.Connect, 7: ghs.Rename, 10: ghs.Report, 12: ghs.Choice}, got)
+	})
+}
+
+func TestGHSBuildsTheTreeThatIsAskedFor(t *testing.T) {
+	triangle, err := topology.FromEdges(3, false, []topology.Edge{
+		{To: 1, Weight: 1 * model.Unit}, {From: 1, To: 2, Weight: 2 * model.Unit}, {To: 2, Weight: 3 * model.Unit},
+	})
+	require.NoError(t, err)
+	for tree, degrees := range map[string][]int{"min": {1, 2, 1}, "max": {1, 1, 2}} {
+		t.Run("ghs/"+tree, func(t *testing.T) {
+			run := begin(t, ghs.Spec, spec.Scope{
+				Instances: topology.Selection{Networks: []*model.Network{triangle}}, Params: map[string]string{"tree": tree},
+			}).finish()
+			assert.Equal(t, degrees, each(run, func(s ghs.State) int { return s.Tree.Len() }))
+		})
+	}
+}
+
+func TestDrawsStartFromOne(t *testing.T) {
+	t.Run("itai-rodeh", func(t *testing.T) {
+		// Every coin of a story falls on its first outcome, so both nodes tie, and draw again in round 2.
+		run := begin(t, itairodeh.Spec, spec.Sizes(2, 2))
+		for range 3 {
+			assert.Equal(t, []int{1, 1}, each(run, func(s itairodeh.State) int { return s.Draw }))
+			run.take(kernel.Action{Verb: kernel.Round})
+		}
+	})
+}
+
+// refutes reports whether one of an algorithm's invariants rejects a made-up state of the story's instance.
+func (r *story) refutes(s spec.Spec, property string, nodes ...kernel.Value) bool {
+	claim := planOf(r.t, s, spec.Scope{Properties: []string{property}}).Claims[0]
+	holds, err := claim.Condition.Holds(r.sys, &kernel.State{Nodes: nodes})
+	require.NoError(r.t, err)
+	return !holds
+}
+
+func TestInvariantsRejectStatesThatNoVariantReaches(t *testing.T) {
+	t.Run("hs", func(t *testing.T) {
+		run := begin(t, hs.Spec, spec.Sizes(2, 2))
+		assert.True(t, run.refutes(hs.Spec, "phase-survivors", hs.State{Phase: 1}, hs.State{Phase: 1}))
+		assert.False(t, run.refutes(hs.Spec, "phase-survivors", hs.State{Phase: 1}, hs.State{}))
+	})
+	t.Run("ghs", func(t *testing.T) {
+		// Kruskal's algorithm leaves out the edge 2-3, which is port 1 at both ends.
+		run := begin(t, ghs.Spec, spec.Scope{MinSize: 3, MaxSize: 3, Instances: topology.Selection{Family: topology.Complete}})
+		none, wrong := ghs.State{}, ghs.State{Tree: model.SetOf[model.Port](1)}
+		assert.True(t, run.refutes(ghs.Spec, "safe-edges", none, wrong, none))
+		assert.True(t, run.refutes(ghs.Spec, "safe-edges", none, none, wrong))
+		assert.False(t, run.refutes(ghs.Spec, "safe-edges", wrong, none, none))
+	})
+}
+
+func TestHSPhasesDoubleInLength(t *testing.T) {
+	t.Run("hs", func(t *testing.T) {
+		phaseOf := planOf(t, hs.Spec, spec.Scope{Properties: []string{"phase-message-bound"}}).Claims[0].Cost.Phase
+		for round, want := range map[int]int{1: 0, 2: 0, 3: 1, 6: 1, 7: 2, 14: 2, 15: 3} {
+			assert.Equal(t, want, phaseOf(round), round)
+		}
 	})
 }
 
@@ -221,6 +298,23 @@ func TestStories(t *testing.T) {
 			"2 restart: {2 {2 1} 2 2 none set[] {0 0} 0}",
 			"2 timeout: {4 {2 1} 2 4 promise set[2] {2 1} 0}, {prepare 4 {0 0}} to 1, {prepare 4 {0 0}} to 3",
 		)
+		run := begin(t, paxos.Spec, twice)
+		run.play(
+			"1 timeout: {1 {0 0} 1 1 promise set[1] {0 0} 0}, {prepare 1 {0 0}} to 2, {prepare 1 {0 0}} to 3",
+			"1>3: {1 {0 0} 0 0 none set[] {0 0} 0}, {promise 1 {0 0}} to 1",
+			"3>1: {1 {1 1} 1 1 accepted set[1] {1 1} 0}, {accept 1 {1 1}} to 2, {accept 1 {1 1}} to 3",
+			"1 timeout: {3 {1 1} 1 3 promise set[1] {1 1} 0}, {prepare 3 {0 0}} to 2, {prepare 3 {0 0}} to 3",
+		)
+		_, err := run.sys.Apply(run.state, kernel.Action{Verb: kernel.Timeout}, nil)
+		require.ErrorIs(t, err, kernel.ErrDisabled, "a third attempt")
+
+		// Among five, a ballot can be abandoned with a promise in hand, which must not count for the next.
+		twice.MinSize, twice.MaxSize = 5, 5
+		run = begin(t, paxos.Spec, twice)
+		run.take(kernel.Action{Verb: kernel.Timeout})
+		run.play("1>3: {1 {0 0} 0 0 none set[] {0 0} 0}, {promise 1 {0 0}} to 1", "3>1: {1 {0 0} 1 1 promise set[1 3] {0 0} 0}")
+		run.take(kernel.Action{Verb: kernel.Timeout})
+		assert.Equal(t, model.SetOf[model.NodeID](1), run.state.Nodes[0].(paxos.State).Replies)
 	})
 	// A state is UID, role and leader.
 	t.Run("bully", func(t *testing.T) {

@@ -12,13 +12,14 @@ type transcription struct {
 }
 
 func (a transcription) Step(s State, in model.Round[Message]) State {
-	s = s.serveOutbound(in)
+	got := arrivals(in)
+	s = s.serveOutbound(got)
 	if !a.oneSidedRelay {
-		s = s.relayInbound(in)
-	} else if m, _ := in.From(fromPrevious); m.Direction == In && m.UID != s.UID {
+		s = s.relayInbound(got)
+	} else if m := got[fromPrevious]; m.Direction == In && m.UID != s.UID {
 		s.Send = [2]Message{m, m}
 	}
-	if back := s.returned(in); back == 2 || back == 1 && a.eitherReply {
+	if back := s.returned(got); back == 2 || back == 1 && a.eitherReply {
 		s = s.begin(s.Phase + 1)
 	}
 	return s

@@ -48,11 +48,19 @@ func (Algorithm) Send(s State, out model.Port) (Message, bool) {
 
 // Step serves others' tokens, and starts the next phase if both of the node's own are back.
 func (Algorithm) Step(s State, in model.Round[Message]) State {
-	s = s.serveOutbound(in).relayInbound(in)
-	if s.returned(in) == 2 {
+	got := arrivals(in)
+	s = s.serveOutbound(got).relayInbound(got)
+	if s.returned(got) == 2 {
 		s = s.begin(s.Phase + 1)
 	}
 	return s
+}
+
+// arrivals returns what came in at each port, with the zero Message for nothing.
+func arrivals(in model.Round[Message]) (got [2]Message) {
+	got[0], _ = in.From(0)
+	got[1], _ = in.From(1)
+	return got
 }
 
 func (s State) begin(phase int) State {
@@ -61,13 +69,13 @@ func (s State) begin(phase int) State {
 	return s
 }
 
-func (s State) serveOutbound(in model.Round[Message]) State {
+func (s State) serveOutbound(got [2]Message) State {
 	s.Send = [2]Message{}
-	for from, m := range in.All() {
+	for from, m := range got {
 		switch {
 		case m.Direction != Out:
 		case m.UID > s.UID && m.Hops > 1:
-			s.Send[from.Opposite()] = Message{m.UID, Out, m.Hops - 1}
+			s.Send[1-from] = Message{m.UID, Out, m.Hops - 1}
 		case m.UID > s.UID:
 			s.Send[from] = Message{m.UID, In, 1}
 		case m.UID == s.UID:
@@ -77,19 +85,19 @@ func (s State) serveOutbound(in model.Round[Message]) State {
 	return s
 }
 
-func (s State) relayInbound(in model.Round[Message]) State {
-	for from, m := range in.All() {
+func (s State) relayInbound(got [2]Message) State {
+	for from, m := range got {
 		if m.Direction == In && m.UID != s.UID {
-			s.Send[from.Opposite()] = m
+			s.Send[1-from] = m
 		}
 	}
 	return s
 }
 
 // returned counts the node's own tokens that came back in this round.
-func (s State) returned(in model.Round[Message]) int {
+func (s State) returned(got [2]Message) int {
 	count := 0
-	for _, m := range in.All() {
+	for _, m := range got {
 		if m.Direction == In && m.UID == s.UID {
 			count++
 		}

@@ -14,13 +14,14 @@ type cache struct {
 	words []uint64
 	// A hash is shifted right by shift to give an index, and an entry takes stride words.
 	shift, stride uint
-	// spill holds the deltas of the entries that have more than two.
+	// spill holds the deltas of the entries that have more than two, or edits.
 	spill  steps
 	misses int
 }
 
-// The fields of a summary of steps. Its second and third bytes are the footprints of the deltas, and its high half is
-// the number of transitions, self-loops included. The summary of a test is its result.
+// The fields of a summary of steps. Its second and third bytes are the footprints of the deltas, if there are no
+// more than two, and its high half is the number of transitions, self-loops included.
+// The summary of a test is its result.
 const (
 	summaryBusy = 1
 	// summarySpilled says that the first delta's place holds an offset into spill in its high half, and a count.
@@ -32,9 +33,11 @@ const (
 type steps struct {
 	words      []uint64
 	footprints []uint8
+	// edits is empty except for the deltas of a factored group.
+	edits [][]*edit
 }
 
-func (s *steps) clear() { s.words, s.footprints = s.words[:0], s.footprints[:0] }
+func (s *steps) clear() { s.words, s.footprints, s.edits = s.words[:0], s.footprints[:0], s.edits[:0] }
 
 // reserve makes room for so many more steps.
 func (s *steps) reserve(count, width int) {
@@ -73,11 +76,24 @@ func (c *cache) index(state []uint64) uint {
 // rotated returns the odd multiplier of a key's word.
 func rotated(word int) uint64 { return bits.RotateLeft64(0xD6E8FEB86659FD93, 7*word) | 1 }
 
+func (c *cache) canGrow(mostBytes int) bool { return 2*8*len(c.words) <= mostBytes }
+
+// find returns the part of a state's entry after the key, or nil.
+func (c *cache) find(state []uint64) []uint64 {
+	entry := c.words[c.index(state)*c.stride:]
+	for i, word := range state {
+		if entry[i] != word&c.mask[i] {
+			return nil
+		}
+	}
+	return entry[len(state):]
+}
+
 // store makes an entry, and returns its place after the key. The cache grows, up to mostBytes, while it keeps missing.
 func (c *cache) store(state []uint64, mostBytes int) []uint64 {
-	if c.misses++; 2*c.misses > c.entries() && 2*8*len(c.words) <= mostBytes {
+	if c.misses++; 2*c.misses > c.entries() && c.canGrow(mostBytes) {
 		c.grow(len(state))
-	} else if 8*len(c.spill.words) > mostBytes {
+	} else if 8*len(c.spill.words)+32*len(c.spill.edits) > 2*mostBytes {
 		clear(c.words)
 		c.words[0] = 1
 		c.spill.clear()
@@ -89,17 +105,23 @@ func (c *cache) store(state []uint64, mostBytes int) []uint64 {
 	return entry[len(state):]
 }
 
-func (c *cache) storeSteps(state []uint64, summary uint64, deltas steps, mostBytes int) {
-	entry := c.store(state, mostBytes)
-	if len(deltas.footprints) <= inlineDeltas {
-		footprints := [inlineDeltas]uint8{noStep, noStep}
+func (c *cache) storeSteps(state []uint64, summary uint64, deltas *steps, mostBytes int) {
+	entry, footprints := c.store(state, mostBytes), [inlineDeltas]uint8{anyFootprint, noStep}
+	few := len(deltas.footprints) <= inlineDeltas
+	if few {
+		footprints[0] = noStep
 		copy(footprints[:], deltas.footprints)
+	}
+	entry[0] = summary | uint64(footprints[0])<<8 | uint64(footprints[1])<<16
+	if few && !slices.ContainsFunc(deltas.edits, func(edits []*edit) bool { return edits != nil }) {
 		copy(entry[1:], deltas.words)
-		entry[0] = summary | uint64(footprints[0])<<8 | uint64(footprints[1])<<16
 		return
 	}
-	entry[0], entry[1] = summary|summarySpilled, uint64(len(c.spill.footprints))<<32|uint64(len(deltas.footprints))
-	c.spill = steps{append(c.spill.words, deltas.words...), append(c.spill.footprints, deltas.footprints...)}
+	entry[0] |= summarySpilled
+	entry[1] = uint64(len(c.spill.footprints))<<32 | uint64(len(deltas.footprints))
+	c.spill.words = append(c.spill.words, deltas.words...)
+	c.spill.footprints = append(c.spill.footprints, deltas.footprints...)
+	c.spill.edits = append(c.spill.edits, deltas.edits...)
 }
 
 func (c *cache) grow(width int) {
@@ -113,16 +135,4 @@ func (c *cache) grow(width int) {
 			copy(c.words[index*c.stride:], entry)
 		}
 	}
-}
-
-// spilled returns the summary and the deltas of a state that apply stopped at, or 0 if they are missing.
-func (c *cache) spilled(state []uint64) (summary uint64, deltas steps) {
-	entry, width := c.words[c.index(state)*c.stride:], len(state)
-	for i, word := range state {
-		if entry[i] != word&c.mask[i] {
-			return 0, steps{}
-		}
-	}
-	first, count := int(entry[width+1]>>32), int(uint32(entry[width+1]))
-	return entry[width], steps{c.spill.words[first*width:][:count*width], c.spill.footprints[first:][:count]}
 }

@@ -16,12 +16,13 @@ const (
 	opJudgeEnd
 	opReduce
 	opViews
+	opAppend
 	opGate
 	opSteps
 	operations
 )
 
-// of makes opGate or opSteps refer to a group, or opViews to a node.
+// of makes opGate or opSteps refer to a group, opViews to a node, or opAppend to an edit.
 func (op operation) of(group int) operation { return op + operation(group)*operations }
 
 // suspect is a state that violates a claim, has a step that does, or in which the user's code fails.
@@ -60,6 +61,9 @@ func (w *worker) suspect(state []uint64, s suspect) {
 	if w.e.retracing {
 		return
 	}
+	if w.standIn != nil {
+		state = w.standIn
+	}
 	s.state, s.depth = make(tables.Vector, len(w.vector)), w.e.depth
 	w.unpack(state, w.e.everySlot, s.state)
 	if s.inStep {
@@ -73,7 +77,6 @@ func (w *worker) suspect(state []uint64, s suspect) {
 // compute answers an operation. For steps it leaves their deltas in w.deltas. An answer is not reusable if it makes the
 // state a suspect, since every such state must be compared.
 func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable bool) {
-	w.deltas.clear()
 	w.reduction.answers, w.cursor.Trail = w.reduction.answers[:0], 0
 	switch group := int(op / operations); op % operations {
 	case opJudge:
@@ -82,6 +85,8 @@ func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable
 		reusable = w.judge(state, w.cursor.JudgeEnd)
 	case opViews:
 		reusable = w.findViews(state, group)
+	case opAppend:
+		w.findAppended(state, group)
 	case opGate:
 		summary, reusable = w.gate(state, &w.e.tables.Groups()[group])
 	case opSteps:
@@ -143,6 +148,7 @@ func (w *worker) pack(group int, slots []int, taken []tables.Step, busy bool) (s
 	if busy {
 		summary = summaryBusy
 	}
+	w.deltas.clear()
 	digesting := w.replaying || w.cursor.Effect() != tables.Read
 	for i := range taken {
 		if taken[i].Pruned {
@@ -154,12 +160,12 @@ func (w *worker) pack(group int, slots []int, taken []tables.Step, busy bool) (s
 			w.cursor.Trail = tables.Absorb(w.cursor.Trail, uint64(to[slots[j]]))
 		}
 		words, fits := w.appendDelta(w.deltas.words, w.width, slots, w.vector, to)
-		// The level starts again with wider states and empty caches. A run that is being rebuilt has no such state.
-		if !fits && !w.e.walkingBack {
+		// The level starts again with wider states and empty caches.
+		if !fits {
 			w.e.stop(tooNarrow)
 		}
 		if fits && leadsElsewhere(words, w.width) {
-			w.deltas = steps{words, append(w.deltas.footprints, w.footprint(group, to))}
+			w.deltas.words, w.deltas.footprints = words, append(w.deltas.footprints, w.footprint(group, to))
 		}
 	}
 	return summary

@@ -80,7 +80,7 @@ func (w *worker) footprint(index int, to tables.Vector) uint8 {
 	group := &w.e.tables.Groups()[index]
 	var written uint64
 	for i, slot := range group.Slots {
-		if to[slot] != w.vector[slot] {
+		if to[slot] != w.vector[slot] || slices.Contains(group.Empties, slot) {
 			written |= 1 << i
 		}
 	}

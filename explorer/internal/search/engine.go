@@ -73,18 +73,21 @@ const (
 )
 
 const (
+	// workerCacheBytes keeps the offset of a cache's entry within the 22 bits that expansion.wanted has for it.
 	workerCacheBytes = 4 << 20
 	// workerBytes is about the most that a worker's buffers and memos hold.
 	workerBytes       = 1 << 20
 	firstHistoryBytes = 1 << 20
 )
 
-// Tests lower these, to take on small graphs the paths that large ones take.
+// Tests change these, to take on small graphs the paths that large ones take.
 var (
 	// largeLevel is the number of states from which a level repays diamonds and lookalikes.
 	largeLevel uint64 = 512
 	// clusterBits keeps the cache of a cluster of lookalikes within the processor's fastest.
 	clusterBits = 10
+	// factorAtOnce factors every group that can be, without waiting for its cache to fail.
+	factorAtOnce = false
 	// mostHistoryBytes bounds the levels that a repeated search keeps.
 	mostHistoryBytes uint64 = 1 << 30
 )
@@ -179,7 +182,7 @@ func (e *engine) listStarts() error {
 			words, fits := w.appendDelta(w.out.words, w.width, e.everySlot, w.zero, start)
 			if !fits {
 				e.stop(tooNarrow)
-			} else if w.out = (steps{words, append(w.out.footprints, anyFootprint)}); len(words) >= flushWords {
+			} else if w.out.words, w.out.footprints = words, append(w.out.footprints, anyFootprint); len(words) >= flushWords {
 				w.admit()
 			}
 			return !e.interrupted() && !e.tooManyStates()
@@ -268,7 +271,7 @@ func (e *engine) admitWaiting() {
 	if e.waiting.count > 0 {
 		e.share(&e.waiting, &e.next, func(w *worker, c chunk) {
 			if !e.tooManyStates() {
-				w.out = steps{append(w.out.words, w.read(c)...), append(w.out.footprints, c.arrivals...)}
+				w.out.words, w.out.footprints = append(w.out.words, w.read(c)...), append(w.out.footprints, c.arrivals...)
 				w.admit()
 			}
 		})

@@ -5,8 +5,8 @@ import "testing"
 // TreatLevelsAsLarge turns on, for small graphs, what is otherwise kept for large ones.
 func TreatLevelsAsLarge(t *testing.T) {
 	level, bits := largeLevel, clusterBits
-	largeLevel, clusterBits = 0, 2
-	t.Cleanup(func() { largeLevel, clusterBits = level, bits })
+	largeLevel, clusterBits, factorAtOnce = 0, 2, true
+	t.Cleanup(func() { largeLevel, clusterBits, factorAtOnce = level, bits, false })
 }
 
 // ForgetLevels makes every run be rebuilt by searching again, once for each of its steps.

@@ -109,8 +109,13 @@ func (w *worker) knows(state []uint64) bool {
 
 func (w *worker) exists(op operation) bool {
 	subjects := len(w.e.tables.Groups())
-	if op%operations == opViews {
+	switch op % operations {
+	case opViews:
 		subjects = w.e.tables.Nodes()
+	case opAppend:
+		slot := int(op/operations) % len(w.vector)
+		return op >= 0 && slot >= w.e.tables.ChannelSlot(0) && int(op/operations)/len(w.vector) < w.e.tables.Count(slot)
+	default:
 	}
 	return op >= 0 && int(op/operations) < subjects
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/explorer/internal/visited"
@@ -96,24 +97,26 @@ func (e *engine) searchAgain(depth int, budget uint64) error {
 
 // leastParent returns the least state of a level that has a step to the child, or nil.
 func (e *engine) leastParent(level *pile, child tables.Vector) (least tables.Vector) {
-	first := e.workers[0]
-	first.prepare()
-	target, _ := first.appendDelta(nil, e.width, e.everySlot, first.zero, child)
-	parents := make(chan tables.Vector, 1)
-	parents <- nil
+	var mu sync.Mutex
 	e.walkingBack = true
-	e.share(level, &pile{}, func(w *worker, c chunk) {
-		w.findParents(w.read(c), target, func(state []uint64) {
-			parent := make(tables.Vector, len(child))
-			w.unpack(state, e.everySlot, parent)
-			if best := <-parents; best != nil && e.tables.Compare(best, parent) < 0 {
-				parent = best
-			}
-			parents <- parent
+	for again := true; again; again = e.widen() {
+		first := e.workers[0]
+		first.prepare()
+		target, _ := first.appendDelta(nil, e.width, e.everySlot, first.zero, child)
+		e.share(level, &pile{}, func(w *worker, c chunk) {
+			w.findParents(w.read(c), target, func(state []uint64) {
+				parent := make(tables.Vector, len(child))
+				w.unpack(state, e.everySlot, parent)
+				mu.Lock()
+				defer mu.Unlock()
+				if least == nil || e.tables.Compare(parent, least) < 0 {
+					least = parent
+				}
+			})
 		})
-	})
+	}
 	e.walkingBack = false
-	return <-parents
+	return least
 }
 
 // findParents halves the states until it has those that lead to the target.

@@ -13,7 +13,7 @@ type lookalikes struct {
 	// first maps a position and its views to a state.
 	first  map[string]uint32
 	key    []byte
-	passes [2]expansion
+	states []uint64
 }
 
 // cluster divides the nodes, unless they have few enough bits to be judged as they are.
@@ -41,7 +41,7 @@ func (w *worker) cluster() {
 	}
 	w.lookalikes.clusters = nil
 	for _, positions := range clusters {
-		c := newCache(positions, w.width, stepStride(w.width))
+		c := newCache(positions, w.width, 2*w.width)
 		w.mask(positions, c.mask)
 		w.lookalikes.clusters = append(w.lookalikes.clusters, c)
 	}
@@ -49,30 +49,24 @@ func (w *worker) cluster() {
 
 // blurred returns the loaded states with each node's state replaced by its lookalike.
 func (w *worker) blurred() []uint64 {
-	states := w.states
-	if w.lookalikes == nil {
-		return states
+	l := w.lookalikes
+	if l == nil {
+		return w.states
 	}
-	for i := range w.lookalikes.clusters {
-		c, x := &w.lookalikes.clusters[i], &w.lookalikes.passes[i%2]
-		x.states, x.diamonds = states, noDiamonds
-		x.out.clear()
-		x.out.reserve(len(states)/w.width+inlineDeltas, w.width)
-		for chosen := everyState[:len(states)/w.width]; ; {
-			if chosen = chosen[w.apply(c, x, chosen):]; len(chosen) == 0 {
-				break
-			}
-			state := w.state(int(chosen[0]))
-			c.storeSteps(state, 0, steps{w.toLookalikes(state, c.slots), []uint8{anyFootprint}}, w.cacheBytes)
+	l.states = append(l.states[:0], w.states...)
+	for i := range l.clusters {
+		c := &l.clusters[i]
+		for next := w.replace(c, l.states, 0); next*w.width < len(l.states); next = w.replace(c, l.states, next) {
+			w.toLookalikes(w.state(next), c.slots, c.store(w.state(next), w.cacheBytes))
 		}
-		states = x.out.words
 	}
-	return states
+	return l.states
 }
 
-// toLookalikes returns the delta that replaces the states of some nodes.
-func (w *worker) toLookalikes(state []uint64, positions []int) []uint64 {
-	l, delta := w.lookalikes, make([]uint64, w.width)
+// toLookalikes writes the delta that replaces the states of some nodes.
+func (w *worker) toLookalikes(state []uint64, positions []int, delta []uint64) {
+	l := w.lookalikes
+	clear(delta)
 	for _, position := range positions {
 		if _, known := w.compute(opViews.of(position), state); !known {
 			continue
@@ -89,7 +83,6 @@ func (w *worker) toLookalikes(state []uint64, positions []int) []uint64 {
 			w.e.tables.Charge(len(l.key) + overhead)
 		}
 	}
-	return delta
 }
 
 // findViews is the operation that leaves a node's views in w.views. A view that panics may be one that a premise

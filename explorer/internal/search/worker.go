@@ -36,8 +36,12 @@ type worker struct {
 	vector, zero tables.Vector
 	chosen       []uint16
 	deltas       steps
-	widened      []uint64
-	reduction    reduction
+	factoring    factoring
+	appended     []uint64
+	// standIn, if set, is the state that an operation on part of it is about.
+	standIn   []uint64
+	widened   []uint64
+	reduction reduction
 }
 
 // groupCaches hold the test of a group's gate, and its steps.
@@ -46,6 +50,9 @@ type groupCaches struct {
 	// footprints has the number for each set of written slots.
 	written    []uint64
 	footprints []uint8
+	// aside lists the slots that the key of steps leaves out, once the group is factored.
+	aside           []int
+	lookups, misses int
 }
 
 // flushWords is the size at which successors go to the visited set.
@@ -92,6 +99,9 @@ func (w *worker) prepare() {
 	w.masked = w.bits
 	w.mask(w.e.everySlot[w.e.tables.ChannelSlot(0):], w.channels)
 	w.mask(w.judged.slots, w.judged.mask)
+	for slot, mask := range w.factoring.masks {
+		w.mask(w.e.everySlot[slot:slot+1], mask)
+	}
 	for i := range w.groups {
 		g := &w.groups[i]
 		w.mask(g.gate.slots, g.gate.mask)
@@ -100,7 +110,7 @@ func (w *worker) prepare() {
 }
 
 func (w *worker) makeCaches() {
-	w.diamonds = w.e.diamonds
+	w.diamonds, w.factoring = w.e.diamonds, factoring{}
 	w.width, w.loops, w.channels = w.e.width, loopsFor(w.e.width), make([]uint64, w.e.width)
 	w.judged, w.groups, w.lookalikes = newCache(w.e.tables.JudgedSlots(), w.width, w.width+1), nil, nil
 	if !w.reduces() {
@@ -169,7 +179,7 @@ func (w *worker) expand() {
 	count := len(w.states) / w.width
 	for i := 0; w.reduces() && i < count && !w.e.interrupted(); i++ {
 		summary, _ := w.compute(opReduce, w.state(i))
-		w.emit(i, summary, w.deltas)
+		w.emitComputed(i, summary)
 	}
 	for index, group := range w.e.tables.Groups()[:len(w.groups)] {
 		caches, chosen := &w.groups[index], everyState[:count]
@@ -181,7 +191,7 @@ func (w *worker) expand() {
 		case group.Gate != nil:
 			chosen = w.sieve(w.states, caches.gate.mask, 0, w.chosen)
 		}
-		w.expandGroup(index, &caches.steps, chosen)
+		w.expandGroup(index, chosen)
 	}
 	// A state that was passed over must not be taken for an end.
 	if w.e.halted() {
@@ -192,46 +202,69 @@ func (w *worker) expand() {
 	w.flush()
 }
 
-func (w *worker) expandGroup(group int, c *cache, chosen []uint16) {
+func (w *worker) expandGroup(index int, chosen []uint16) {
+	g := &w.groups[index]
+	g.lookups += len(chosen)
 	for len(chosen) > 0 {
 		if len(w.out.words) >= flushWords {
 			w.flush()
 		}
 		w.out.reserve(inlineDeltas*(len(chosen)+1), w.width)
-		if chosen = chosen[w.apply(c, &w.expansion, chosen):]; len(chosen) == 0 {
+		chosen = chosen[w.apply(&g.steps, &w.expansion, chosen):]
+		for _, item := range w.wanted[:w.spilled] {
+			where := g.steps.words[int(item/chunkWords)+w.width+1]
+			w.emit(int(item%chunkWords), &g.steps.spill, int(where>>32), int(uint32(where)))
+		}
+		if len(chosen) == 0 || w.e.interrupted() {
 			return
 		}
-		state := w.state(int(chosen[0]))
-		summary, deltas := c.spilled(state)
-		if summary == 0 {
-			if w.e.interrupted() {
-				return
-			}
-			var reusable bool
-			summary, reusable = w.compute(opSteps.of(group), state)
-			if deltas = w.deltas; reusable {
-				c.storeSteps(state, summary, deltas, w.cacheBytes)
-			}
-		}
-		w.emit(int(chosen[0]), summary, deltas)
+		w.miss(index, int(chosen[0]))
 		chosen = chosen[1:]
 	}
 }
 
-// emit does for one state what apply does.
-func (w *worker) emit(index int, summary uint64, deltas steps) {
+// miss asks the tables for a group's steps from a state.
+func (w *worker) miss(group, index int) {
+	w.countMiss(group)
+	g, state := &w.groups[group], w.state(index)
+	var summary uint64
+	var reusable bool
+	if g.aside == nil {
+		summary, reusable = w.compute(opSteps.of(group), state)
+	} else {
+		summary, reusable = w.factoredSteps(group, state)
+	}
+	if reusable {
+		g.steps.storeSteps(state, summary, &w.deltas, w.cacheBytes)
+	}
+	w.emitComputed(index, summary)
+}
+
+func (w *worker) emitComputed(index int, summary uint64) {
 	w.busy[index] |= uint8(summary)
 	w.transitions += summary >> 32
+	w.emit(index, &w.deltas, 0, len(w.deltas.footprints))
+}
+
+// emit does for some deltas of one state what follow does.
+func (w *worker) emit(index int, deltas *steps, first, count int) {
 	state, needless := w.state(index), &w.diamonds.needless[w.arrivals[index]]
-	for i, footprint := range deltas.footprints {
-		if needless[footprint] != 0 {
+next:
+	for i := first; i < first+count; i++ {
+		if needless[deltas.footprints[i]] != 0 {
 			continue
 		}
-		w.out.footprints = append(w.out.footprints, footprint)
+		start := len(w.out.words)
 		for j, word := range state {
 			w.out.words = append(w.out.words, word^deltas.words[i*len(state)+j])
 		}
-		if len(w.out.words) >= 2*flushWords {
+		for j := 0; len(deltas.edits) > 0 && j < len(deltas.edits[i]); j++ {
+			if !w.applyEdit(deltas.edits[i][j], state, w.out.words[start:]) {
+				w.out.words = w.out.words[:start]
+				continue next
+			}
+		}
+		if w.out.footprints = append(w.out.footprints, deltas.footprints[i]); start >= 2*flushWords {
 			w.flush()
 		}
 	}

@@ -62,13 +62,14 @@ func (r *asyncRules) Groups() (groups []Group) {
 	for link, l := range r.links {
 		slot := t.ChannelSlot(link)
 		add(part{(*asyncRules).onLink, link}, Group{
-			Slots: r.slots(network.Out(l.To), l.To, slot), Outputs: r.outputs(l.To, link), Gate: []int{slot},
+			Slots: r.slots(network.Out(l.To), l.To, slot), Outputs: r.channels(network.Out(l.To), link), Gate: []int{slot},
 		})
 	}
 	for position := range t.nodes {
 		if r.program.Timer != nil || budget.Restart > 0 {
 			add(part{(*asyncRules).onNode, position}, Group{
-				Slots: r.slots(network.Out(position), position), Outputs: r.outputs(position, None), Gate: r.slots(nil, position),
+				Slots: r.slots(network.Out(position), position), Outputs: r.channels(network.Out(position), None),
+				Gate: r.slots(nil, position),
 				Open: func(c *Cursor, from Vector) bool {
 					return r.timesOut(c, position, from, model.TimerAnyTime) || r.restarts(position, from)
 				},
@@ -81,7 +82,7 @@ func (r *asyncRules) Groups() (groups []Group) {
 	for position := range t.nodes {
 		if budget.Crash > 0 {
 			add(part{(*asyncRules).crash, position}, Group{
-				Slots: r.slots(network.In(position)), Gate: r.slots(nil),
+				Slots: r.slots(network.In(position)), Empties: r.channels(network.In(position), None), Gate: r.slots(nil),
 				Open: func(_ *Cursor, from Vector) bool { return r.environment(from).Used.Crash < budget.Crash },
 			})
 		}
@@ -106,10 +107,10 @@ func (r *asyncRules) slots(links []int, others ...int) []int {
 	return slices.Compact(slots)
 }
 
-// outputs lists the channels on which a node sends, except a link to itself from which it is receiving.
-func (r *asyncRules) outputs(position, receiving int) (slots []int) {
-	for _, link := range r.t.sys.Instance().Network.Out(position) {
-		if link != receiving {
+// channels lists the slots of some links, but for one.
+func (r *asyncRules) channels(links []int, except int) (slots []int) {
+	for _, link := range links {
+		if link != except {
 			slots = append(slots, r.t.ChannelSlot(link))
 		}
 	}

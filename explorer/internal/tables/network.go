@@ -46,6 +46,21 @@ func (r *asyncRules) edit(c *Cursor, link int, number, change, message uint32) u
 	return slot.remember(c, &e.next, key, c.InternChannel(link, messages))
 }
 
+// Factors reports whether a group's steps can be found with its Outputs and Empties empty, and then corrected with
+// Append. Under a channel bound they cannot, since what a channel holds decides whether a step is pruned.
+func (t *Tables) Factors(g *Group) bool {
+	return len(g.Outputs)+len(g.Empties) > 0 && t.sys.Setting().ChannelBound == 0
+}
+
+// Append returns the channel that results from posting to one all the messages of another. There must be no bound.
+func (c *Cursor) Append(slot int, channel, added uint32) uint32 {
+	link := slot - c.t.ChannelSlot(0)
+	for _, message := range c.t.Channel(link, added) {
+		channel = c.t.rules.(*asyncRules).edit(c, link, channel, editPost, message)
+	}
+	return channel
+}
+
 // The changes to the environment.
 const (
 	strikeWake = iota

@@ -25,8 +25,9 @@ const None = -1
 type Group struct {
 	// Slots lists all that the group reads or writes. It includes the environment.
 	Slots []int
-	// Outputs lists those of the slots on which a step depends only if it changes them.
-	Outputs []int
+	// Outputs lists those of the slots that are channels to which a step at most appends, so that it depends on one only
+	// if it changes it. Empties lists the channels that every step empties, whatever they hold.
+	Outputs, Empties []int
 	// Gate, if set, lists a few of the slots that are often enough to tell that the group has no step and does not keep
 	// a run from ending. Open then says, from those slots alone, whether it might. A nil Open stands for "one of
 	// them is not 0".

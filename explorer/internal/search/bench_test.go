@@ -13,7 +13,6 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/oracle"
 	"github.com/recount-checker/recount/explorer/internal/search"
-	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -45,8 +44,7 @@ func floodMax(tb testing.TB, n int) job.Search {
 
 func raft(tb testing.TB, n int) job.Search {
 	scope := spec.Sizes(n, n)
-	scope.Setting.Faults = model.Faults{Loss: 1, Crash: 1}
-	scope.Params = map[string]string{"terms": "3"}
+	scope.Params = map[string]string{"terms": "4"}
 	return requestFor(tb, raftelection.Spec, scope)
 }
 

@@ -5,28 +5,49 @@ import (
 	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/model"
 )
 
 // diamonds spares the visited set the successors that are certain to reach it another way. It drops no state, changes
 // no level and no count: each step is still found, judged and counted.
 //
-// Let s be queued by a step a from p, and let b be a step from s, of a later group, such that neither step writes a
-// slot that the other reads. Then b can be taken from p, and a after it, with the same result t. If t belongs to the
-// next level, b(p) is in the level of s, and offers t by a. That step may be left out too, but only in favour of one of
-// a still earlier group, and so some step to t is kept, whichever steps happened to queue the states.
+// Let s be queued by a step a from p, and let b be a step from s, of a later group, such that b can be taken from p,
+// and a after it, with the same result t. If t belongs to the next level, b(p) is in the level of s, and offers t by a.
+// That step may be left out too, but only in favour of one of a still earlier group, and so some step to t is kept,
+// whichever steps happened to queue the states.
 type diamonds struct {
 	// needless[a][b] is 1 if a step of footprint b need not be followed from a state that one of footprint a queued.
 	needless [footprints][footprints]uint8
 
 	mu      sync.Mutex
-	numbers map[[2]uint64]uint8
-	known   []footprint
+	numbers map[footprint]uint8
+	known   []access
 }
 
-// footprint is the slots that a step reads and writes. Steps and queued states carry its number.
+// footprint is what a step touches. Steps and queued states carry its number.
 type footprint struct {
-	group         int
-	reads, writes []int
+	group int
+	// written has a bit for each of the group's slots.
+	written uint64
+	// backlog says that the step takes the oldest of several messages, and single that it posts at most one to a channel.
+	backlog, single bool
+}
+
+// access is a footprint by slot. The inputs and outputs are the channels that it only takes from and only posts to.
+type access struct {
+	footprint
+	reads, writes, inputs, outputs []int
+}
+
+// swaps reports whether a step b that follows a step a could have come before it, with the same result. It could if
+// neither writes what the other reads, or if they meet only at the two ends of a channel and b's message is not a's.
+func swaps(a, b *access) bool {
+	return !slices.ContainsFunc(a.reads, func(slot int) bool {
+		shared := slices.Contains(b.writes, slot) || slices.Contains(b.reads, slot) && slices.Contains(a.writes, slot)
+		atEnds := slices.Contains(a.inputs, slot) && slices.Contains(b.outputs, slot) ||
+			slices.Contains(a.outputs, slot) && slices.Contains(b.inputs, slot) && a.single && b.backlog
+		return shared && !atEnds
+	})
 }
 
 const (
@@ -40,66 +61,76 @@ const (
 var noDiamonds = newDiamonds()
 
 func newDiamonds() *diamonds {
-	d := &diamonds{numbers: map[[2]uint64]uint8{}, known: make([]footprint, anyFootprint+1)}
+	d := &diamonds{numbers: map[footprint]uint8{}, known: make([]access, anyFootprint+1)}
 	d.needless[anyFootprint][noStep] = 1
 	return d
 }
 
-func overlap(a, b []int) bool {
-	return slices.ContainsFunc(a, func(slot int) bool { return slices.Contains(b, slot) })
-}
-
 // number registers a footprint, as long as there are numbers left.
-func (d *diamonds) number(key [2]uint64, added footprint) uint8 {
+func (d *diamonds) number(t *tables.Tables, f footprint) uint8 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	number, known := d.numbers[key]
+	number, known := d.numbers[f]
 	if known || len(d.known) == noStep {
 		return number
 	}
 	number = uint8(len(d.known))
-	for i, other := range d.known {
-		switch {
-		case i == anyFootprint || overlap(added.writes, other.reads) || overlap(other.writes, added.reads):
-		case added.group > other.group:
+	added := accessOf(t, f)
+	for i := anyFootprint + 1; i < len(d.known); i++ {
+		if other := &d.known[i]; other.group < f.group && swaps(other, &added) {
 			d.needless[i][number] = 1
-		case added.group < other.group:
+		} else if f.group < other.group && swaps(&added, other) {
 			d.needless[number][i] = 1
 		}
 	}
-	d.needless[number][noStep], d.numbers[key], d.known = 1, number, append(d.known, added)
+	d.needless[number][noStep], d.numbers[f], d.known = 1, number, append(d.known, added)
 	return number
+}
+
+func accessOf(t *tables.Tables, f footprint) access {
+	group, a := &t.Groups()[f.group], access{footprint: f}
+	for i, slot := range group.Slots {
+		written, output := f.written>>i&1 != 0, slices.Contains(group.Outputs, slot)
+		if written {
+			a.writes = append(a.writes, slot)
+		}
+		if written || !output {
+			a.reads = append(a.reads, slot)
+		}
+	}
+	// Under a channel bound, whether a message may be posted depends on whether one has been taken.
+	if t.System().Setting().ChannelBound == 0 {
+		a.inputs, a.outputs = group.Inputs, group.Outputs
+	}
+	return a
 }
 
 // footprint returns the number of the footprint of a group's step from w.vector.
 func (w *worker) footprint(index int, to tables.Vector) uint8 {
-	const mostSlots = 64
-	if w.diamonds == noDiamonds || len(w.groups) < 2 || len(w.groups[index].steps.slots) > mostSlots {
+	const mostSlots, mostInGroup = 64, 64
+	if w.diamonds == noDiamonds || len(w.groups) < 2 || len(w.e.tables.Groups()[index].Slots) > mostSlots {
 		return anyFootprint
 	}
-	group := &w.e.tables.Groups()[index]
-	var written uint64
+	t, from, caches := w.e.tables, w.vector, &w.groups[index]
+	group, f := &t.Groups()[index], footprint{group: index, single: true}
 	for i, slot := range group.Slots {
-		if to[slot] != w.vector[slot] || slices.Contains(group.Empties, slot) {
-			written |= 1 << i
+		if to[slot] != from[slot] || slices.Contains(group.Empties, slot) {
+			f.written |= 1 << i
 		}
 	}
-	caches := &w.groups[index]
-	if at := slices.Index(caches.written, written); at >= 0 {
-		return caches.footprints[at]
-	} else if len(caches.written) == footprints/4 {
+	length := func(slot int, v tables.Vector) int { return len(t.Channel(slot-t.ChannelSlot(0), v[slot])) }
+	for _, slot := range group.Outputs {
+		f.single = f.single && (to[slot] == from[slot] || length(slot, to) == length(slot, from)+1)
+	}
+	for _, slot := range group.Inputs {
+		f.backlog = t.System().Setting().Channels != model.Unordered && length(slot, from) > 1
+	}
+	at := slices.Index(caches.footprints, f)
+	if at < 0 && len(caches.footprints) == mostInGroup {
 		return anyFootprint
+	} else if at < 0 {
+		at = len(caches.footprints)
+		caches.footprints, caches.numbers = append(caches.footprints, f), append(caches.numbers, w.diamonds.number(t, f))
 	}
-	f := footprint{group: index}
-	for i, slot := range group.Slots {
-		if written>>i&1 != 0 {
-			f.writes = append(f.writes, slot)
-		}
-		if written>>i&1 != 0 || !slices.Contains(group.Outputs, slot) {
-			f.reads = append(f.reads, slot)
-		}
-	}
-	number := w.diamonds.number([2]uint64{uint64(index), written}, f)
-	caches.written, caches.footprints = append(caches.written, written), append(caches.footprints, number)
-	return number
+	return caches.numbers[at]
 }

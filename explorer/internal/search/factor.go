@@ -29,19 +29,23 @@ type factoring struct {
 // A group is factored if, with its cache at full size, one lookup in so many still misses.
 const tolerableMisses, missWindow = 32, 512
 
+// factoredShares is how many shares of the cache a factored group may take, since its entries are worth more.
+const factoredShares = 4
+
 // countMiss may factor a group.
 func (w *worker) countMiss(index int) {
 	g, group := &w.groups[index], &w.e.tables.Groups()[index]
 	if g.misses++; g.misses < missWindow && !factorAtOnce {
 		return
 	}
-	thrashing := !g.steps.canGrow(w.cacheBytes) && g.lookups < tolerableMisses*g.misses
+	thrashing := !g.steps.canGrow(g.mostBytes) && g.lookups < tolerableMisses*g.misses
 	if g.misses, g.lookups = 0, 0; !thrashing && !factorAtOnce || g.aside != nil || !w.e.tables.Factors(group) {
 		return
 	}
 	g.aside = slices.Concat(group.Outputs, group.Empties)
 	core := slices.DeleteFunc(slices.Clone(group.Slots), func(slot int) bool { return slices.Contains(g.aside, slot) })
-	g.steps = newCache(core, w.width, stepStride(w.width))
+	g.steps, g.mostBytes = newCache(core, w.width, stepStride(w.width)), factoredShares*w.cacheBytes
+	w.e.tables.Charge(g.mostBytes)
 	w.mask(core, g.steps.mask)
 }
 

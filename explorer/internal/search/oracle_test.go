@@ -7,11 +7,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/recount-checker/recount/algorithms/floodmaxasync"
+	"github.com/recount-checker/recount/algorithms/lcrasync"
+	"github.com/recount-checker/recount/algorithms/raftelection"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/oracle"
 	"github.com/recount-checker/recount/explorer/internal/search"
+	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
+	"github.com/recount-checker/recount/properties/spec"
 )
 
 func long() bool { return os.Getenv("RECOUNT_LONG") != "" }
@@ -69,6 +74,35 @@ func requireAgrees(t *testing.T, request job.Search, want, got job.Outcome) {
 	require.Equal(t, want.States, got.States)
 	require.Equal(t, want.Transitions, got.Transitions)
 	requireReproduces(t, request, got.Finding)
+}
+
+// Real protocols have longer channels than the random ones, and so more ways in which two steps can meet.
+func TestShortCutsKeepTheCountsOfProtocols(t *testing.T) {
+	search.TreatLevelsAsLarge(t)
+	for name, setting := range map[string]model.Setting{
+		"FIFO":      {},
+		"unordered": {Channels: model.Unordered},
+		"bounded":   {ChannelBound: 2},
+		"faults":    {Faults: model.Faults{Crash: 1, Dup: 1}},
+		"sleepers":  {Initiators: model.AnySubset, Faults: model.Faults{Partition: 1}},
+	} {
+		for _, s := range []spec.Spec{raftelection.Spec, lcrasync.Spec, floodmaxasync.Spec} {
+			scope := spec.Scope{MinSize: 3, MaxSize: 3, Setting: setting}
+			request := requestFor(t, s, scope)
+			if request.Plan.Name == "raft-election" {
+				scope.MinSize, scope.MaxSize = 2, 2
+				request = requestFor(t, s, scope)
+			} else if request.Plan.Name == "floodmax-async" && !long() && name != "FIFO" && name != "bounded" {
+				continue
+			}
+			t.Run(request.Plan.Name+"/"+name, func(t *testing.T) {
+				request.Plan.Claims = nil
+				want, err := oracle.Search(t.Context(), request)
+				require.NoError(t, err)
+				requireAgrees(t, request, want, run(t, request))
+			})
+		}
+	}
 }
 
 func TestAgreesWithTheNaiveSearch(t *testing.T) {

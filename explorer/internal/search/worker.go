@@ -47,12 +47,12 @@ type worker struct {
 // groupCaches hold the test of a group's gate, and its steps.
 type groupCaches struct {
 	gate, steps cache
-	// footprints has the number for each set of written slots.
-	written    []uint64
-	footprints []uint8
+	// footprints lists those met so far, and numbers their numbers.
+	footprints []footprint
+	numbers    []uint8
 	// aside lists the slots that the key of steps leaves out, once the group is factored.
-	aside           []int
-	lookups, misses int
+	aside                      []int
+	lookups, misses, mostBytes int
 }
 
 // flushWords is the size at which successors go to the visited set.
@@ -113,14 +113,15 @@ func (w *worker) makeCaches() {
 	w.diamonds, w.factoring = w.e.diamonds, factoring{}
 	w.width, w.loops, w.channels = w.e.width, loopsFor(w.e.width), make([]uint64, w.e.width)
 	w.judged, w.groups, w.lookalikes = newCache(w.e.tables.JudgedSlots(), w.width, w.width+1), nil, nil
+	w.cacheBytes = w.e.cacheBytes / (len(w.e.tables.Groups()) + 1)
 	if !w.reduces() {
 		for _, group := range w.e.tables.Groups() {
 			w.groups = append(w.groups, groupCaches{
 				gate: newCache(group.Gate, w.width, w.width+1), steps: newCache(group.Slots, w.width, stepStride(w.width)),
+				mostBytes: w.cacheBytes,
 			})
 		}
 	}
-	w.cacheBytes = w.e.cacheBytes / (len(w.groups) + 1)
 }
 
 // read returns a chunk's states at the current width.
@@ -234,8 +235,9 @@ func (w *worker) miss(group, index int) {
 	} else {
 		summary, reusable = w.factoredSteps(group, state)
 	}
-	if reusable {
-		g.steps.storeSteps(state, summary, &w.deltas, w.cacheBytes)
+	// A key that is the whole state never comes up again.
+	if reusable && len(g.steps.slots) < len(w.vector) {
+		g.steps.storeSteps(state, summary, &w.deltas, g.mostBytes)
 	}
 	w.emitComputed(index, summary)
 }
@@ -255,16 +257,17 @@ next:
 			continue
 		}
 		start := len(w.out.words)
+		words := slices.Grow(w.out.words, len(state))[:start+len(state)]
+		successor, delta := words[start:][:len(state)], deltas.words[i*len(state):][:len(state)]
 		for j, word := range state {
-			w.out.words = append(w.out.words, word^deltas.words[i*len(state)+j])
+			successor[j] = word ^ delta[j]
 		}
 		for j := 0; len(deltas.edits) > 0 && j < len(deltas.edits[i]); j++ {
-			if !w.applyEdit(deltas.edits[i][j], state, w.out.words[start:]) {
-				w.out.words = w.out.words[:start]
+			if !w.applyEdit(deltas.edits[i][j], state, successor) {
 				continue next
 			}
 		}
-		if w.out.footprints = append(w.out.footprints, deltas.footprints[i]); start >= 2*flushWords {
+		if w.out.words, w.out.footprints = words, append(w.out.footprints, deltas.footprints[i]); start >= 2*flushWords {
 			w.flush()
 		}
 	}

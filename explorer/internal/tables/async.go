@@ -61,9 +61,11 @@ func (r *asyncRules) Groups() (groups []Group) {
 	add := func(p part, g Group) { r.parts, groups = append(r.parts, p), append(groups, g) }
 	for link, l := range r.links {
 		slot := t.ChannelSlot(link)
-		add(part{(*asyncRules).onLink, link}, Group{
-			Slots: r.slots(network.Out(l.To), l.To, slot), Outputs: r.channels(network.Out(l.To), link), Gate: []int{slot},
-		})
+		g := Group{Slots: r.slots(network.Out(l.To), l.To, slot), Outputs: r.channels(network.Out(l.To), link), Gate: []int{slot}}
+		if l.From != l.To {
+			g.Inputs = g.Gate
+		}
+		add(part{(*asyncRules).onLink, link}, g)
 	}
 	for position := range t.nodes {
 		if r.program.Timer != nil || budget.Restart > 0 {

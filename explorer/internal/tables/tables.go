@@ -28,6 +28,8 @@ type Group struct {
 	// Outputs lists those of the slots that are channels to which a step at most appends, so that it depends on one only
 	// if it changes it. Empties lists the channels that every step empties, whatever they hold.
 	Outputs, Empties []int
+	// Inputs holds the channel, if any, whose next message every step takes or duplicates, and to which none posts.
+	Inputs []int
 	// Gate, if set, lists a few of the slots that are often enough to tell that the group has no step and does not keep
 	// a run from ending. Open then says, from those slots alone, whether it might. A nil Open stands for "one of
 	// them is not 0".

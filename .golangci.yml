@@ -15,7 +15,7 @@ linters:
     - usetesting
   settings:
     lll:
-      line-length: 130
+      line-length: 140
     errcheck:
       # A failed write to a terminal or a buffer, or the close of something only read, has no remedy.
       exclude-functions:

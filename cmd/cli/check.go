@@ -77,9 +77,8 @@ func (a *app) check(ctx context.Context, algorithm spec.Spec, options explorer.O
 	defer stop()
 	result, err := explorer.Check(ctx, algorithm, options)
 	if errors.Is(err, topology.ErrTooLarge) {
-		err = fmt.Errorf("%w\nTo try random instances instead: %s sample %s. Fewer nodes, or one order such as "+
-			"--uids descending, make it smaller; --timeout, --shard or --checkpoint start a sweep of any length",
-			err, a.name, algorithm.Name())
+		err = fmt.Errorf("%w\nTo try random instances instead: %s sample %s. To make the check smaller: fewer "+
+			"nodes, or one order such as --uids descending", err, a.name, algorithm.Name())
 	}
 	return result, err
 }

@@ -64,7 +64,8 @@ func (d *Driver) admit(n int, space *topology.Space, patient bool) error {
 	case d.Record.Shards > 1 && !count.IsUint64():
 		return fmt.Errorf("n = %d has %s instances, which is %w, even in shards", n, approximate(count), topology.ErrTooLarge)
 	case !patient && count.Cmp(big.NewInt(perDay*int64(d.Workers))) > 0:
-		return fmt.Errorf("n = %d has %s instances, which is %w in a day", n, approximate(count), topology.ErrTooLarge)
+		return fmt.Errorf("n = %d has %s instances, which is %w in a day; with a timeout, a shard or a checkpoint "+
+			"it starts all the same", n, approximate(count), topology.ErrTooLarge)
 	}
 	return nil
 }

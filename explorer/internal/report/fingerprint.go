@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"math/big"
 	"math/rand/v2"
@@ -24,7 +25,7 @@ const module = "github.com/recount-checker/recount"
 
 // Build identifies the program that did some work.
 type Build struct {
-	// Executable is the hash of its file.
+	// Executable is the size and checksum of its file.
 	Executable string `json:"executable"`
 	// Base is all that went into it besides the user's own code. It is empty if recount's version is unknown, or if
 	// the algorithm is one of recount's.
@@ -42,9 +43,9 @@ func thisBuild(plan *spec.Plan) Build {
 	if path, err := os.Executable(); err == nil {
 		if file, err := os.Open(path); err == nil {
 			defer file.Close()
-			hash := sha256.New()
-			if _, err = io.Copy(hash, file); err == nil {
-				build.Executable = hex.EncodeToString(hash.Sum(nil))
+			sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+			if size, err := io.Copy(sum, file); err == nil {
+				build.Executable = fmt.Sprintf("%d-%08x", size, sum.Sum32())
 			}
 		}
 	}
@@ -66,7 +67,7 @@ const (
 	probedInstances = 128
 	probedSteps     = 200
 	// probedCells ends the probe of one size once it has seen so many node states.
-	probedCells = 100_000
+	probedCells = 20_000
 )
 
 // Fingerprint sets what tells a changed algorithm from the same one: the build, and a digest of the states and the
@@ -100,6 +101,7 @@ func probeSize(out io.Writer, plan *spec.Plan, n int, sampled bool) error {
 		count := Capped(space.Count())
 		pick = func() (*kernel.System, error) { return plan.System(space.At(random.Uint64() % count)) }
 	}
+	known := encodings{}
 	for probed, cells := 0, 0; probed < probedInstances && cells < probedCells; probed++ {
 		sys, err := pick()
 		if err != nil {
@@ -107,7 +109,7 @@ func probeSize(out io.Writer, plan *spec.Plan, n int, sampled bool) error {
 		}
 		run, _, err := walk.Random(context.Background(), sys, random, min(probedSteps, 1+probedCells/n))
 		if err == nil {
-			err = describeRun(out, plan, sys, run)
+			err = known.describeRun(out, plan, sys, run)
 		}
 		if err != nil {
 			return &job.Fault{Err: err, System: sys, Run: run}
@@ -117,14 +119,24 @@ func probeSize(out io.Writer, plan *spec.Plan, n int, sampled bool) error {
 	return nil
 }
 
-func describeRun(out io.Writer, plan *spec.Plan, sys *kernel.System, run kernel.Run) error {
+// encodings remembers what values encode to, since they recur from step to step.
+type encodings map[kernel.Value][]byte
+
+func (known encodings) encode(v kernel.Value) []byte {
+	if known[v] == nil {
+		known[v] = kernel.Encode(v)
+	}
+	return known[v]
+}
+
+func (known encodings) describeRun(out io.Writer, plan *spec.Plan, sys *kernel.System, run kernel.Run) error {
 	for _, step := range run.Steps {
 		for _, local := range step.State.Nodes {
-			fmt.Fprintf(out, "%s,", kernel.Encode(local))
+			fmt.Fprintf(out, "%s,", known.encode(local))
 		}
-		fmt.Fprintf(out, "%s;", kernel.Encode(step.State.Shared))
+		fmt.Fprintf(out, "%s;", known.encode(step.State.Shared))
 		for _, sent := range step.Sent {
-			fmt.Fprintf(out, "%d:%s,", sent.Link, kernel.Encode(sent.Message))
+			fmt.Fprintf(out, "%d:%s,", sent.Link, known.encode(sent.Message))
 		}
 		for _, claim := range plan.Claims {
 			for _, c := range []*judge.Condition{claim.Condition, claim.Premise} {

@@ -11,8 +11,8 @@ import (
 	"github.com/recount-checker/recount/properties/spec"
 )
 
-var errUnconfirmed = &kernel.ModelError{Cause: "a violation was found that does not happen again when its choices " +
-	"are re-executed: the algorithm or a property is impure (a clock, rand, a global variable, a range over a Go " +
+var errUnconfirmed = &kernel.ModelError{Cause: "a run does not go the same way when its choices are " +
+	"re-executed: the algorithm or a property is impure (a clock, rand, a global variable, a range over a Go " +
 	"map), or else this is a bug in recount"}
 
 // Confirm trusts nothing of a run but its actions and coins. It re-executes them through the reference semantics, and
@@ -72,6 +72,9 @@ func faultTrace(plan *spec.Plan, fault *job.Fault) *counterexamples.Trace {
 
 // Explain words an error for users. It reports whether their code is at fault, and the run that leads there if known.
 func Explain(plan *spec.Plan, err error) (trace *counterexamples.Trace, faulty bool, worded error) {
+	if errors.Is(err, kernel.ErrDisabled) { // An engine could not retrace its own steps.
+		err = errUnconfirmed
+	}
 	fault, located := errors.AsType[*job.Fault](err)
 	if _, faulty = errors.AsType[*kernel.ModelError](err); !faulty {
 		return nil, false, fmt.Errorf("%s: %w", plan.Name, err)

@@ -35,7 +35,9 @@ var someAlarm = properties.NodesAndSensors(func(State) bool { return true },
 
 // inEachBubble claims that check accepts each node's part in each process whose alarm lasts. The ball holds the routes
 // to the nodes within max-hops of the origin.
-func (p program) inEachBubble(name string, check func(own process, position int, ball map[int]properties.Route) string) properties.Property {
+func (p program) inEachBubble(
+	name string, check func(own process, position int, ball map[int]properties.Route) string,
+) properties.Property {
 	return properties.AtEnd(name, properties.NodesAndSensors(whole, func(w world, sensing func(string) []int) error {
 		origins := alarms(w, sensing)
 		for key := 1; key <= p.origins; key++ {

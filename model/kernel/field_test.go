@@ -61,7 +61,7 @@ func exploreField(t *testing.T, program *kernel.Field) (verbs map[kernel.Verb]in
 		}
 	}
 	expand(nil)
-	for i := 0; i < reached.Len(); i++ {
+	for i := 0; i < reached.Len(); i++ { //nolint:intrange // The index grows inside the loop.
 		expand(reached.At(i))
 		ended, err := sys.Ended(reached.At(i))
 		require.NoError(t, err)

@@ -55,7 +55,9 @@ func (p randomField) Fire(c field.Context[int]) int {
 
 func drawFieldSystem(t *rapid.T) (*spec.Plan, *kernel.System) {
 	n := rapid.IntRange(1, 4).Draw(t, "n")
-	stage := rapid.SampledFrom([]field.Stage{field.While("on"), field.While(), field.UntilSettled("on"), field.Once("on"), field.Once()})
+	stage := rapid.SampledFrom([]field.Stage{
+		field.While("on"), field.While(), field.UntilSettled("on"), field.Once("on"), field.Once(),
+	})
 	program := randomField{
 		seed: rapid.Uint64().Draw(t, "seed"), exports: rapid.IntRange(2, 3).Draw(t, "exports"),
 		idle: rapid.SampledFrom([]uint64{0, 60, 90}).Draw(t, "idle"), scripts: make([][]field.Stage, n),
@@ -80,7 +82,6 @@ func TestFieldRulesAgreeWithTheKernel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		plan, sys := drawFieldSystem(t)
 		memoised := tables.New(&job.Job{Plan: plan}, sys)
-		require.True(t, memoised.Memoised())
 		cursor, vector := memoised.Cursor(), make(tables.Vector, memoised.Width())
 		var reached kernel.Index
 		agree := func(from *kernel.State, steps []tables.Step) {

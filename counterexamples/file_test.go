@@ -133,7 +133,9 @@ func FuzzRead(f *testing.F) {
 		require.NoError(f, err)
 		f.Add(text)
 	}
-	algorithms := []spec.Spec{specimen.Election(specimen.ForwardsAll), specimen.Gossip("psst", 2), specimen.Workshop(), specimen.Maximum()}
+	algorithms := []spec.Spec{
+		specimen.Election(specimen.ForwardsAll), specimen.Gossip("psst", 2), specimen.Workshop(), specimen.Maximum(),
+	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		read, err := counterexamples.Read(bytes.NewReader(text))
 		if err != nil {

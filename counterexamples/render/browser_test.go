@@ -90,6 +90,12 @@ func (b *browser) open(t *testing.T, trace *counterexamples.Trace, o render.Opti
 	b.drain()
 	p := tab{b, t}
 	p.do(chromedp.Navigate(address + fragment))
+	// Navigate can take the last page's late change of address for the arrival of this one.
+	loaded := chromedp.Evaluate[bool](fmt.Sprintf(`location.href.startsWith(%q) && document.readyState === "complete"`, address))
+	require.Eventually(t, func() bool {
+		done, err := chromedp.Run(b.ctx, loaded)
+		return err == nil && done
+	}, time.Minute, 10*time.Millisecond)
 	t.Cleanup(func() { assert.Equal(t, []string{address}, b.drain()) })
 	return p
 }

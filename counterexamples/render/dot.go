@@ -145,7 +145,7 @@ func (d *spaceTime) step(step int) {
 
 func (d *spaceTime) event(step, lane int, lines []string, fault bool) {
 	if standing := d.Standing(step, lane); standing != "" {
-		lines[0] += " (" + standing + ")"
+		lines = append(lines, "("+standing+")")
 	}
 	for _, e := range d.Entries(step, lane) {
 		if step == 0 {

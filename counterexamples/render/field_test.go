@@ -107,7 +107,7 @@ func TestTheGeneralLayoutUnfoldsAShuffledGrid(t *testing.T) {
 			}
 		}
 		assert.Less(t, longest, 2.0, side)
-		assert.Greater(t, closest, 0.5, side)
+		assert.Greater(t, closest, 0.56, side) // More than enlarging a tangle would give.
 	}
 }
 

@@ -36,7 +36,7 @@ func place(net *model.Network) placement {
 			p.points = append(p.points, point{float64(position % p.columns), float64(position / p.columns)})
 		}
 	} else {
-		p.points = level(relax(near))
+		p.points = spread(level(relax(near)))
 	}
 	corner := p.points[0]
 	for _, at := range p.points {
@@ -173,6 +173,25 @@ func relax(near [][]int) []point {
 				b.x, b.y = b.x+pull*dx, b.y+pull*dy
 			}
 		}
+	}
+	return points
+}
+
+// spread enlarges a picture whose nodes crowd round a hub, so that they do not cover each other.
+func spread(points []point) []point {
+	const mostCompared, room, mostZoom = 2000, 0.55, 2.5
+	if len(points) > mostCompared {
+		return points
+	}
+	closest := room
+	for i, p := range points {
+		for _, q := range points[:i] {
+			closest = min(closest, math.Hypot(p.x-q.x, p.y-q.y))
+		}
+	}
+	zoom := min(room/closest, mostZoom)
+	for i, p := range points {
+		points[i] = point{p.x * zoom, p.y * zoom}
 	}
 	return points
 }

@@ -54,7 +54,9 @@ func (whisperer) Step(s uint64, in model.Round[uint64]) uint64 {
 	return mix(s, in.Choose(2))
 }
 
-func randomRun(t *rapid.T, algorithm spec.Spec, scope spec.Scope, steps int) (c *specimen.Case, blamed int, kept []bool, until []int) {
+func randomRun(t *rapid.T, algorithm spec.Spec, scope spec.Scope, steps int) (
+	c *specimen.Case, blamed int, kept []bool, until []int,
+) {
 	c = specimen.Start(t, algorithm, scope).Walk(t, steps, func(n int) int { return rapid.IntRange(0, n-1).Draw(t, "pick") })
 	c.Plan.Claims = nil
 	trace := c.Trace(t)

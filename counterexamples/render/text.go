@@ -206,7 +206,8 @@ func (n *narration) notes() []string {
 	if flying := n.InFlight(n.trace.Len()); flying != nil {
 		notes = append(notes, "Still in flight: "+strings.Join(flying, "; "))
 	}
-	if slices.Min(n.slice.until) < n.trace.Len() {
+	hidesCells := n.trace.Steps[n.trace.Len()].Action.Verb == kernel.Round && slices.Min(n.slice.until) < n.trace.Len()
+	if hidesCells || n.slice.kept() < n.trace.Len() {
 		notes = append(notes, fmt.Sprintf("Only what can have influenced the nodes at fault is shown: %d of %s.",
 			n.slice.kept(), count(n.trace.Len(), "step")))
 	}

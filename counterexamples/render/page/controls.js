@@ -67,7 +67,7 @@ function jump(column) {
 }
 
 const inSlice = steps.flatMap((step, i) => (step.outside ? [] : [i]));
-const canSlice = lanes.some((lane) => lane.until < lastStep) || inSlice.length < steps.length;
+const canSlice = inSlice.length < steps.length || steps.some((step, i) => step.lockStep && lanes.some((lane) => lane.until < i));
 
 function setSliced(sliced) {
   view.sliced = byId("slice").checked = sliced && canSlice;

@@ -124,7 +124,8 @@ function drawTimeline() {
   const [first, last] = [columnAt(g, g.margin - g.pitch), columnAt(g, g.width + g.pitch)];
   const columns = Array.from({ length: last - first + 1 }, (_, i) => first + i);
   let inSight = flights.filter((f) => f.sent <= view.shown[last] && f.ended >= view.shown[first] && !(view.sliced && f.outside));
-  // Past this many, arrows are a blur: keep those of the current step.
+  // Too many arrows are a blur. First to go are those that only pass through, and then all but the current step's.
+  if (inSight.length > 60) inSight = inSight.filter((f) => f.sent >= view.shown[first] || f.ended <= view.shown[last]);
   if (inSight.length > 2500) inSight = inSight.filter((f) => f.ended === view.step || f.sent === view.step);
   const labelled = inSight.length <= 48 && g.gap > rem() * 2;
   const deeds = columns.map((column) => drawDeed(g, column));

@@ -1,0 +1,79 @@
+package cycles
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/recount-checker/recount/explorer/internal/tables"
+)
+
+func TestStatesWithOneHashStayApart(t *testing.T) {
+	const states, hash = 1500, 7
+	var n numbering
+	defer n.index.Free()
+	for pass := range 2 {
+		for i := range uint32(states) {
+			require.NoError(t, n.resize(n.cellsFor(1)))
+			state, added := n.add(encode(nil, tables.Vector{i, 1 << 30}), hash)
+			require.Equal(t, i, state)
+			require.Equal(t, pass == 0, added)
+		}
+	}
+	assert.Equal(t, tables.Vector{states - 1, 1 << 30}, n.decode(states-1, make(tables.Vector, 2)))
+}
+
+// chain returns a graph in which state i leads to next[i]. The steps from the states in prompted have no task.
+func chain(next []uint32, prompted ...uint32) *graph {
+	g := &graph{labels: []label{{task: 0}, {task: noTask}}, tasks: 1}
+	var idle stateSet
+	for _, state := range prompted {
+		idle.add(state)
+	}
+	g.first.push(0)
+	for state, to := range next {
+		g.parent.push(nowhere)
+		if to != nowhere {
+			g.to.push(to)
+			g.kind.push(map[bool]uint16{true: 1}[idle.has(uint32(state))])
+		}
+		g.first.push(g.to.size)
+	}
+	return g
+}
+
+func TestSettlingIsTheLongestStretchBeforeTheLastBadState(t *testing.T) {
+	below := func(limit uint32) func(uint32) bool { return func(state uint32) bool { return state < limit } }
+	for name, c := range map[string]struct {
+		graph   *graph
+		bad     func(uint32) bool
+		steps   int
+		bounded bool
+	}{
+		"to an end":            {chain([]uint32{1, 2, 3, nowhere}), below(3), 3, true},
+		"into a good loop":     {chain([]uint32{1, 2, 3, 2}), below(2), 2, true},
+		"through a good state": {chain([]uint32{1, 2, 3, nowhere}), func(s uint32) bool { return s == 2 }, 3, true},
+		"between disturbances": {chain([]uint32{1, 2, 3, 4, nowhere}, 1), func(s uint32) bool { return s != 1 && s != 4 }, 2, true},
+		"into a bad loop":      {chain([]uint32{1, 2, 1}), below(2), 0, false},
+	} {
+		steps, bounded := c.graph.settling(t.Context(), c.bad)
+		assert.Equal(t, c.bounded, bounded, name)
+		if bounded {
+			assert.Equal(t, c.steps, steps, name)
+		}
+	}
+}
+
+func TestALongLoopNeedsNoDeepStack(t *testing.T) {
+	next := make([]uint32, 3*pageSize)
+	for state := range next {
+		next[state] = uint32((state + 1) % len(next))
+	}
+	g := chain(next)
+	g.levels = []uint32{0}
+	lasso := g.shortLasso(t.Context(), approach{path: g.shortestPath, nearestFirst: func(yield func(uint32, int) bool) {
+		yield(0, 0)
+	}}, &loopRule{within: anyState, marked: anyState}, unlimited)
+	assert.Len(t, lasso.edges, len(next))
+}

@@ -158,6 +158,8 @@ func (b *builder) analyse(ctx context.Context, rounds int, last bool) error {
 		}
 		if c.best != nil {
 			b.best = &violation{i, *c.best}
+		} else if c.looped && c.most == unlimited && ctx.Err() == nil {
+			undecided = "a loop breaks it, but no run into it was found: this is a bug in recount"
 		}
 		if undecided != "" {
 			b.outcome.Leave(claim.Name, undecided)

@@ -72,7 +72,7 @@ func TestALongLoopNeedsNoDeepStack(t *testing.T) {
 	}
 	g := chain(next)
 	g.levels = []uint32{0}
-	lasso := g.shortLasso(t.Context(), approach{path: g.shortestPath, nearestFirst: func(yield func(uint32, int) bool) {
+	lasso, _ := g.shortLasso(t.Context(), approach{path: g.shortestPath, nearestFirst: func(yield func(uint32, int) bool) {
 		yield(0, 0)
 	}}, &loopRule{within: anyState, marked: anyState}, unlimited)
 	assert.Len(t, lasso.edges, len(next))

@@ -13,10 +13,11 @@ import (
 const polishing = 1 << 24
 
 // shortLasso returns a short lasso of at most so many steps that comes by an approach to a loop that the rule accepts.
-func (g *graph) shortLasso(ctx context.Context, by approach, rule *loopRule, most int) (best *path) {
+// It also reports whether it came to a home, which without a limit on steps must give a lasso.
+func (g *graph) shortLasso(ctx context.Context, by approach, rule *loopRule, most int) (best *path, homed bool) {
 	homes := g.findHomes(ctx, rule)
 	if homes == nil {
-		return nil
+		return nil, false
 	}
 	w := &walker{graph: g, rule: rule}
 	var (
@@ -38,10 +39,10 @@ func (g *graph) shortLasso(ctx context.Context, by approach, rule *loopRule, mos
 		}
 	}
 	if bestLoop == nil {
-		return nil
+		return nil, len(tried) > 0
 	}
 	stem := by.path(bestEntry)
-	return &path{start: stem.start, edges: append(stem.edges, bestLoop...), lasso: true, loopStart: len(stem.edges)}
+	return &path{start: stem.start, edges: append(stem.edges, bestLoop...), lasso: true, loopStart: len(stem.edges)}, true
 }
 
 // walker finds walks within one home.

@@ -12,6 +12,8 @@ type contest struct {
 	*graph
 	most int
 	best *path
+	// looped says that some loop breaks the claim, whether or not a lasso was short enough.
+	looped bool
 }
 
 func (c *contest) offer(p *path) {
@@ -33,7 +35,9 @@ func (c *contest) tryEnds(by approach, bad func(uint32) bool) {
 }
 
 func (c *contest) tryLoops(ctx context.Context, by approach, rule loopRule) {
-	c.offer(c.shortLasso(ctx, by, &rule, c.most))
+	lasso, homed := c.shortLasso(ctx, by, &rule, c.most)
+	c.offer(lasso)
+	c.looped = c.looped || homed
 }
 
 // liveness looks for a fair run that breaks a liveness claim.

@@ -88,6 +88,28 @@ func TestPartialOrderLetsNoCycleStarveANode(t *testing.T) {
 	assert.Equal(t, 1, replay(t, search, outcome.Finding).Len())
 }
 
+// eager has node 1 raise its flag and send when it times out, which it can do only before its message comes.
+type eager struct{ scripted }
+
+func (eager) Timer(s tally) model.Timer {
+	if s == (tally{UID: 1}) {
+		return model.TimerAnyTime
+	}
+	return model.TimerOff
+}
+
+func (eager) Timeout(s tally, n model.Outbox[bool]) tally {
+	n.Send(0, true)
+	s.Flag = true
+	return s
+}
+
+func TestPartialOrderWaitsForRoomInABoundedChannel(t *testing.T) {
+	algorithm := eager{scripted{[]int{1, 1}, func(s *tally) bool { s.Got, s.Flag = 1, s.Flag || s.UID == 2; return false }}}
+	bounded := spec.Scope{Setting: model.Setting{ChannelBound: 1}}
+	assert.Equal(t, "one-flag in 2", shape(t, onRing(algorithm, 2, properties.Invariant("one-flag", flags(1))).Default(bounded)))
+}
+
 func TestStepsThatShareAFaultBudgetAreDependent(t *testing.T) {
 	// Whichever node is served first, the one loss must be able to strike the other's message.
 	for victim := range model.UID(2) {

@@ -77,3 +77,18 @@ func TestALongLoopNeedsNoDeepStack(t *testing.T) {
 	}}, &loopRule{within: anyState, marked: anyState}, unlimited)
 	assert.Len(t, lasso.edges, len(next))
 }
+
+func TestALoopHeldTogetherByALeakingCoinIsNotClosed(t *testing.T) {
+	// A coin leads from state 0 to 1 or 2, and only 1 leads back.
+	g := &graph{labels: []label{{flips: true}, {flips: true, again: true}, {}}, tasks: 1}
+	for edge, to := range []uint32{1, 2, 0} {
+		g.to.push(to)
+		g.kind.push(uint16(edge))
+		g.parent.push(nowhere)
+	}
+	for _, first := range []uint32{0, 2, 3, 3} {
+		g.first.push(first)
+	}
+	assert.NotNil(t, g.findHomes(t.Context(), &loopRule{within: anyState, marked: anyState}))
+	assert.Nil(t, g.findHomes(t.Context(), &loopRule{within: anyState, marked: anyState, closed: true}))
+}

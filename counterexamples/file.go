@@ -119,7 +119,7 @@ func checkHeader(text []byte) error {
 		return fmt.Errorf("the trace has format version %d, and this recount reads up to version %d: upgrade it",
 			header.Version, version)
 	case header.Version < 1:
-		return errors.New("the trace is damaged: it has no format version")
+		return errors.New("the trace is damaged: it has no format version, or one that is not a whole number")
 	}
 	return nil
 }

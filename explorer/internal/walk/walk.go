@@ -21,10 +21,9 @@ type walker struct {
 	sys    *kernel.System
 	random *rand.Rand
 	run    kernel.Run
-	// unbranched indexes the states since the last step at which the run had a choice, which was step since.
-	unbranched kernel.Index
-	since      int
-	revivals   int
+	// since is the last step at which the run had a choice, and marked a later one whose state it may come back to.
+	since, marked int
+	revivals      int
 }
 
 // Random runs until the system ends, or comes back to a state with no choice on the way, which is a lasso. Otherwise
@@ -113,12 +112,25 @@ func (w *walker) take(from *kernel.State, actions []kernel.Action) (stopped stri
 		}
 		w.run.Steps = append(w.run.Steps, step)
 		if len(actions) > 1 || len(step.Coins) > 0 {
-			w.unbranched, w.since = kernel.Index{}, w.run.Len()
+			w.since, w.marked = w.run.Len(), w.run.Len()
 		}
-		if number, added := w.unbranched.Add(step.State); !added {
-			w.run.Lasso, w.run.LoopStart = true, w.since+number
-		}
+		w.closeLoop()
 		return "", nil
 	}
 	return "it reached the bound of " + bound, nil
+}
+
+// closeLoop cuts the run to a lasso once it repeats. It compares with one state, moved on at doubling distances
+// (Brent), which costs far less than hashing every state of a large network.
+func (w *walker) closeLoop() {
+	steps, last := w.run.Steps, w.run.Len()
+	if period := last - w.marked; period > 0 && steps[w.marked].State.Equal(steps[last].State) {
+		start := w.since
+		for !steps[start].State.Equal(steps[start+period].State) {
+			start++
+		}
+		w.run = kernel.Run{Steps: steps[:start+period+1], Lasso: true, LoopStart: start}
+	} else if period > w.marked-w.since {
+		w.marked = last
+	}
 }

@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,6 +15,7 @@ import (
 	"github.com/recount-checker/recount/properties/spec"
 )
 
+// Compare numbers of workers with -cpu 1,2.
 func BenchmarkSweep(b *testing.B) {
 	for _, c := range []struct {
 		algorithm spec.Spec
@@ -26,7 +28,7 @@ func BenchmarkSweep(b *testing.B) {
 			require.NoError(b, err)
 			count := space.Count().Uint64()
 			for b.Loop() {
-				s := sweep.New(&job.Job{Plan: plan}, space, 1)
+				s := sweep.New(&job.Job{Plan: plan}, space, runtime.GOMAXPROCS(0))
 				outcome, err := s.Range(b.Context(), 0, count, -1)
 				require.NoError(b, err)
 				require.Equal(b, count, outcome.Messages.Runs)

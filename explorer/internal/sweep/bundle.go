@@ -43,7 +43,7 @@ type vectorAutomaton struct {
 }
 
 func newVectorAutomaton(scalar *automaton, lanes int) *vectorAutomaton {
-	words := (lanes + blockLanes - 1) / blockLanes * blockWords
+	words := (lanes + 7) / 8
 	return &vectorAutomaton{
 		patterns: newPatterns(scalar, lanes), words: words, steps: newTable(),
 		states: newPool(0, 0), messages: newPool(0, 0), classes: newPool(0, 0), shortfalls: newPool(0, 0),
@@ -62,13 +62,18 @@ func (v *vectorAutomaton) crowded() bool {
 // state returns one lane's local state.
 func (v *vectorAutomaton) state(c cell, lane int) uint16 { return v.at(v.states.at(c.local()), lane) }
 
+// mapped returns some function of each group's value. The result is valid until the next call.
+func (v *vectorAutomaton) mapped(from vector, of func(uint16) uint16) []uint16 {
+	v.values = v.values[:0]
+	for _, value := range from.values() {
+		v.values = append(v.values, of(value))
+	}
+	return v.values
+}
+
 // derive returns the vector of some function of each lane's local state.
 func (v *vectorAutomaton) derive(states vector, of func(state uint16) uint16) vector {
-	v.values = v.values[:0]
-	for _, state := range states.values() {
-		v.values = append(v.values, of(state))
-	}
-	return v.vector(states.pattern(), v.values)
+	return v.vector(states.pattern(), v.mapped(states, of))
 }
 
 // cell returns the cell that has these local states in the groups of a pattern.

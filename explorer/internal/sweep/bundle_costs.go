@@ -8,12 +8,8 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// Shortfalls are added a block of lanes at a time, in registers, and at most so many before a byte could overflow.
-const (
-	blockWords = 4
-	blockLanes = 8 * blockWords
-	mostAdded  = math.MaxUint8 / 2
-)
+// mostAdded is how many shortfalls can be added, eight lanes to a word, before a byte could overflow.
+const mostAdded = math.MaxUint8 / 2
 
 // shortfalls lists the places of the shortfalls of the rounds after lo up to hi. It also returns the messages that
 // a lane with no shortfall would send in them.
@@ -41,16 +37,24 @@ func (b *bundled) shortfalls(lo, hi int) (places []int32, most int32) {
 
 // addUp returns, by lane, the sum of at most mostAdded shortfalls.
 func (b *bundled) addUp(places []int32) []byte {
-	for at := 0; at < len(b.sum); at += blockWords {
-		var first, second, third, fourth uint64
-		words := b.vector.shortBytes[at:]
-		for _, place := range places {
-			block := (*[blockWords]uint64)(words[place:])
-			first, second, third, fourth = first+block[0], second+block[1], third+block[2], fourth+block[3]
-		}
-		*(*[blockWords]uint64)(b.sum[at:]) = [blockWords]uint64{first, second, third, fourth}
+	sum, words := b.sum, b.vector.shortBytes
+	clear(sum)
+	for some := range slices.Chunk(places, 4) {
+		var at [4]int32 // Place 0 holds no shortfall.
+		copy(at[:], some)
+		addFour(sum, words[at[0]:], words[at[1]:], words[at[2]:], words[at[3]:])
 	}
 	return bytesOf(b.sum)[:len(b.orders)]
+}
+
+// addFour is kept apart so that its loop has the registers to itself.
+//
+//go:noinline
+func addFour(sum, a, b, c, d []uint64) {
+	a, b, c, d = a[:len(sum)], b[:len(sum)], c[:len(sum)], d[:len(sum)]
+	for i := range sum {
+		sum[i] += a[i] + b[i] + c[i] + d[i]
+	}
 }
 
 // countMessages fills b.messages with each lane's messages in the rounds after lo up to hi.
@@ -84,7 +88,7 @@ func (b *bundled) countRounds(index uint64) costs {
 			}
 		}
 	}
-	return summarise(b.rounds, index)
+	return summarise(b.rounds, index, &b.ledger.rounds)
 }
 
 func (b *bundled) changes(lane, round int) bool {
@@ -97,16 +101,17 @@ func (b *bundled) changes(lane, round int) bool {
 	return false
 }
 
-// summarise takes costs by lane, and the index of the first lane.
-func summarise(byLane []int32, index uint64) costs {
+// summarise takes costs by lane, and the index of the first lane. It finds the worst lane only if that would be the
+// worst so far.
+func summarise(byLane []int32, index uint64, soFar *costs) costs {
 	least, most, total := int32(math.MaxInt32), int32(0), int32(0)
 	for _, cost := range byLane {
 		least, most, total = min(least, cost), max(most, cost), total+cost
 	}
-	return costs{
-		runs: uint64(len(byLane)), least: uint64(least), most: uint64(most), low: uint64(total),
-		worst: index + uint64(slices.Index(byLane, most)),
+	if uint64(most) >= soFar.most {
+		index += uint64(slices.Index(byLane, most))
 	}
+	return costs{runs: uint64(len(byLane)), least: uint64(least), most: uint64(most), low: uint64(total), worst: index}
 }
 
 // affords reports whether every lane is surely within a bound.

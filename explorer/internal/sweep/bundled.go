@@ -15,7 +15,7 @@ func lanesOf(width int) int { return combin.NumPermutations(width, width) }
 // bundleWidth returns how many of so many permuted positions should vary in a bundle. A bundle pays for its vectors
 // only if many others have the same UIDs in those positions.
 func bundleWidth(permuted int) int {
-	const leastInHead, most = 5, 6
+	const leastInHead, most = 4, 6
 	return min(max(permuted-leastInHead, 1), most)
 }
 
@@ -26,6 +26,8 @@ type bundled struct {
 	// width is the number of positions that vary in a bundle, and orders lists their ranks by lane.
 	width  int
 	orders [][]int
+	// ranks is the same by position.
+	ranks  []vector
 	vector *vectorAutomaton
 	run    history
 
@@ -55,6 +57,13 @@ func newBundled(t *tuned, width int) *bundled {
 	b.messages, b.rounds, b.laneRow = make([]int32, len(b.orders)), make([]int32, len(b.orders)), make([]cell, n)
 	b.run.grow()
 	b.vector = newVectorAutomaton(b.automaton, len(b.orders))
+	byLane := make([]uint16, len(b.orders))
+	for i := range width {
+		for lane, order := range b.orders {
+			byLane[lane] = uint16(order[i])
+		}
+		b.ranks = append(b.ranks, slices.Clone(b.vector.vector(b.vector.separate, byLane)))
+	}
 	b.sum = make([]uint64, b.vector.words)
 	b.surveys = [2]survey{newSurvey(b.automaton.watched, 0), newSurvey(b.automaton.final, 1)}
 	return b
@@ -69,7 +78,7 @@ func (b *bundled) tooWide() bool {
 
 // cover takes bundles from an index on, advancing it. It stops at instances that must be taken one at a time, and
 // returns the index that follows them.
-func (b *bundled) cover(ctx context.Context, space *topology.Space, next *uint64, hi uint64) uint64 {
+func (b *bundled) cover(ctx context.Context, space *topology.Space, next *uint64, hi uint64, own share) uint64 {
 	if *next < b.block.Lo || *next >= b.block.Hi {
 		b.block, b.tails, b.tailCells = space.BlockAt(*next), newTable(), nil
 	}
@@ -85,11 +94,13 @@ func (b *bundled) cover(ctx context.Context, space *topology.Space, next *uint64
 		if ctx.Err() != nil || b.vector.crowded() {
 			return *next
 		}
-		if !b.vouch(*next) {
-			b.doubted++
-			return *next + lanes
+		if own.owns(b.varying()) {
+			if !b.vouch(*next) {
+				b.doubted++
+				return *next + lanes
+			}
+			b.vouched, b.doubted = b.vouched+1, b.doubted-min(b.doubted, 1)
 		}
-		b.vouched, b.doubted = b.vouched+1, b.doubted-min(b.doubted, 1)
 		nextBundle(b.uids, b.width)
 	}
 	return hi
@@ -127,7 +138,7 @@ func (b *bundled) vouch(index uint64) bool {
 	if !holds {
 		return false
 	}
-	messages, rounds := summarise(b.countMessages(0, h.length), index), b.countRounds(index)
+	messages, rounds := summarise(b.countMessages(0, h.length), index, &b.ledger.messages), b.countRounds(index)
 	for i := range allowed.costs {
 		if !b.affords(&allowed.costs[i], &messages, &rounds) {
 			return false
@@ -165,32 +176,35 @@ func (b *bundled) begin(row []cell) (flags cell) {
 	return flags
 }
 
-// tail returns the first cells of the positions that vary.
-func (b *bundled) tail() []cell {
-	head, v := b.head(), b.vector
-	var key uint64
+// varying returns a bit for the rank of each UID that varies.
+func (b *bundled) varying() (ranks uint64) {
 	rank := 0
-	for _, uid := range b.uids[head:] {
+	for _, uid := range b.uids[b.head():] {
 		for b.block.UIDs[rank] != uid {
 			rank++
 		}
-		key |= 1 << rank
+		ranks |= 1 << rank
 	}
+	return ranks
+}
+
+// tail returns the first cells of the positions that vary.
+func (b *bundled) tail() []cell {
+	head, v, key := b.head(), b.vector, b.varying()
 	if end := b.tails.get(key); end != 0 {
 		return b.tailCells[int(end)-b.width : end]
 	}
-	cells, starts := make([]cell, b.width), make([]cell, b.width)
-	instance, byLane := b.placement.Instance, make([]uint16, len(b.orders))
+	cells := make([]cell, b.width)
+	instance, byRank := b.placement.Instance, make([]uint16, b.width)
+	instance.UIDs = make([]model.UID, len(b.uids))
 	for i := range cells {
-		for rank := range starts {
-			instance.UIDs = slices.Clone(b.uids)
+		for rank := range byRank {
+			copy(instance.UIDs, b.uids)
 			instance.UIDs[head+i], instance.UIDs[head+rank] = b.uids[head+rank], b.uids[head+i]
-			starts[rank] = b.circuit.start(&instance, head+i)
+			byRank[rank] = uint16(b.circuit.start(&instance, head+i))
 		}
-		for lane, order := range b.orders {
-			byLane[lane] = uint16(starts[order[i]])
-		}
-		cells[i] = v.cell(v.separate, byLane)
+		ranks := b.ranks[i]
+		cells[i] = v.cell(ranks.pattern(), v.mapped(ranks, func(rank uint16) uint16 { return byRank[rank] }))
 	}
 	b.tailCells = append(b.tailCells, cells...)
 	b.tails.put(key, uint64(len(b.tailCells)))

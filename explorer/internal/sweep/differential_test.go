@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/recount-checker/recount/algorithms/franklin"
+	"github.com/recount-checker/recount/algorithms/hs"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/oracle"
 	"github.com/recount-checker/recount/explorer/internal/sweep"
@@ -142,4 +144,17 @@ func TestDifferentialBundles(t *testing.T) {
 	}
 	require.Greater(t, bundled, uint64(300))
 	require.Positive(t, late)
+}
+
+// HS's runs are long, and Franklin's take different numbers of rounds in the lanes of one bundle.
+func TestDifferentialWidestBundles(t *testing.T) {
+	for _, algorithm := range []spec.Spec{hs.Spec, franklin.Spec} {
+		j, space := prepare(t, algorithm, spec.Sizes(13, 13))
+		const lo, hi = 200_000_000, 200_003_000
+		_, want := drive(t, sweep.New(seasoned(j), space, 1).Bundling(0), lo, hi, 0, nil)
+		s := sweep.New(j, space, 1)
+		_, got := drive(t, s, lo, hi, 0, nil)
+		require.Equal(t, want, got)
+		require.EqualValues(t, 3*720, s.Vouched()*s.Lanes())
+	}
 }

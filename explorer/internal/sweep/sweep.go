@@ -25,7 +25,9 @@ type Sweep struct {
 	rules *rulebook
 	// width is the number of positions that vary in the widest bundle to try, or 0 if the instances form none.
 	width int
-	room  capacity
+	// inOrder says that shares have failed.
+	inOrder bool
+	room    capacity
 }
 
 // New prepares a sweep on so many threads, at least one.
@@ -37,7 +39,8 @@ func New(j *job.Job, space *topology.Space, workers int) *Sweep {
 	if space.Count().Sign() > 0 {
 		first := space.BlockAt(0)
 		s.n = first.Network.Size()
-		if first.Network.IsRing() && first.Permutes && !j.Plan.Program.Signature().Knows.Has(model.KnowsNeighbourUIDs) {
+		if first.Network.IsRing() && first.Permutes && s.n <= mostTabledNodes &&
+			!j.Plan.Program.Signature().Knows.Has(model.KnowsNeighbourUIDs) {
 			s.width = bundleWidth(s.n - first.Fixed)
 		}
 	}
@@ -55,6 +58,7 @@ func (s *Sweep) Range(ctx context.Context, lo, hi uint64, maxSteps int) (job.Out
 	}
 	lo = min(lo, hi)
 	total := &piece{lo: lo, hi: lo, maxSteps: maxSteps}
+	s.extendInShares(ctx, total, hi)
 	for total.hi < hi && total.err == nil && ctx.Err() == nil {
 		s.extend(ctx, total, hi)
 	}
@@ -83,17 +87,21 @@ func (s *Sweep) extend(ctx context.Context, total *piece, hi uint64) {
 	var group sync.WaitGroup
 	for i := range s.workers[:min(uint64(len(s.workers)), queue.pieces())] {
 		group.Go(func() {
-			if s.workers[i] == nil {
-				s.workers[i] = &worker{Sweep: s, calls: single.NewCaller(s.job), width: s.width}
-			}
 			for p := queue.take(); p != nil && ctx.Err() == nil; p = queue.take() {
-				s.workers[i].cover(ctx, p)
+				s.worker(i).cover(ctx, p)
 				s.job.Instances.Add(p.hi - p.lo)
 				queue.finish(p)
 			}
 		})
 	}
 	group.Wait()
+}
+
+func (s *Sweep) worker(i int) *worker {
+	if s.workers[i] == nil {
+		s.workers[i] = &worker{Sweep: s, calls: single.NewCaller(s.job), width: s.width}
+	}
+	return s.workers[i]
 }
 
 // pieceSize gives each worker many pieces, so that all finish at about the same time. It splits no bundle.

@@ -55,12 +55,14 @@ func TestReferenceCostsOfSixNodes(t *testing.T) {
 // LCR's total over all rings is the unsigned Stirling number of the first kind c(n+1, 2), and the last ring, which
 // descends, is the only worst one.
 func TestLCROnTenNodesIsAllInBundles(t *testing.T) {
-	s := sweepOf(t, lcr.Spec, 10, 2)
-	outcome, err := s.Range(t.Context(), 0, everything, -1)
-	require.NoError(t, err)
-	require.Equal(t, "19/55/10628640", summary(outcome.Messages))
-	require.EqualValues(t, 362880-1, outcome.Messages.Worst)
-	require.EqualValues(t, 362880, s.Vouched()*s.Lanes())
+	for _, workers := range []int{1, 3} {
+		s := sweepOf(t, lcr.Spec, 10, workers)
+		outcome, err := s.Range(t.Context(), 0, everything, -1)
+		require.NoError(t, err)
+		require.Equal(t, "19/55/10628640", summary(outcome.Messages))
+		require.EqualValues(t, 362880-1, outcome.Messages.Worst)
+		require.EqualValues(t, 362880, s.Vouched()*s.Lanes(), "no bundle is taken twice")
+	}
 }
 
 func TestAViolationInTheLastOfManyInstances(t *testing.T) {

@@ -50,17 +50,21 @@ func (w *worker) cover(ctx context.Context, p *piece) {
 
 var errFinding = errors.New("the instance violates a claim")
 
-// coverOnTables goes on to the end of the piece, or returns the first instance that it cannot take and why.
-func (w *worker) coverOnTables(ctx context.Context, from uint64, p *piece) (next uint64, doubt error) {
+func (w *worker) tables() *tuned {
 	if w.tuned == nil {
 		w.tuned, w.served = newTuned(w.job, w.calls, w.rules, w.n, w.room), 0
 	}
-	t, next := w.tuned, from
+	return w.tuned
+}
+
+// coverOnTables goes on to the end of the piece, or returns the first instance that it cannot take and why.
+func (w *worker) coverOnTables(ctx context.Context, from uint64, p *piece) (next uint64, doubt error) {
+	t, next := w.tables(), from
 	if panicked := w.calls.Guard(func() {
 		for next < p.hi && ctx.Err() == nil {
 			end := p.hi
 			if b := w.bundles(p); b != nil {
-				end = b.cover(ctx, w.space, &next, p.hi)
+				end = b.cover(ctx, w.space, &next, p.hi, share{})
 			}
 			for index, instance := range w.space.Range(next, end) {
 				if index%64 == 0 && ctx.Err() != nil {

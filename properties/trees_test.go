@@ -144,6 +144,11 @@ func TestShortestPathsAtBothSizes(t *testing.T) {
 	}
 }
 
+func TestShortestPathsToAnUnreachableNodeAreInfinite(t *testing.T) {
+	held := properties.Distances(itself[model.Distance])
+	assert.Empty(t, verdictOn(held, weighted(t, 2, true, [3]int{2, 1, 1}), []model.Distance{0, model.Infinite}))
+}
+
 func TestExtremeSpanningTreesNameEachDefect(t *testing.T) {
 	type neighbours = model.Set[model.UID]
 	least, most := properties.MinimumSpanningTree(itself[neighbours]), properties.MaximumSpanningTree(itself[neighbours])
@@ -159,6 +164,7 @@ func TestExtremeSpanningTreesNameEachDefect(t *testing.T) {
 		{least, [4][]model.UID{{2, 3}, {1, 3}, {1, 2}, {}}, "the chosen edges form a cycle"},
 		{least, [4][]model.UID{{2}, {1}, {4}, {3}}, "the chosen edges do not join all nodes"},
 		{least, [4][]model.UID{{2}, {1, 3}, {2, 4}, {}}, "only one end of an edge has it in the tree"},
+		{least, [4][]model.UID{{2}, {3}, {2, 4}, {3}}, "only one end of an edge has it in the tree"},
 		{least, [4][]model.UID{{2, 4}, {1, 3}, {2}, {1}}, "a node names a tree edge that the network lacks"},
 	} {
 		var nodes []neighbours

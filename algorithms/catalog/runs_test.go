@@ -20,6 +20,7 @@ import (
 	"github.com/recount-checker/recount/algorithms/itairodeh"
 	"github.com/recount-checker/recount/algorithms/paxos"
 	"github.com/recount-checker/recount/algorithms/raftelection"
+	"github.com/recount-checker/recount/algorithms/twophasecommit"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
@@ -162,6 +163,8 @@ func TestMessagesOfOneRun(t *testing.T) {
 		{"hs-async", sized(topology.Biring, 3), 23}, // As many as hs, whatever the schedule.
 		// Level 0: 2 probes, 2 connects and a rename. Level 1: a report and a choice.
 		{"ghs", sized(topology.Line, 2), 7},
+		// Level 0: 6 probes, 4 connects and 3 renames. Level 1: one report and one choice on each edge.
+		{"ghs", sized(topology.Line, 4), 19},
 		// Each end sends a connect, an initiate and a report.
 		{"ghs-async", sized(topology.Line, 2), 6},
 		// 3 each of connect, initiate and report; two tests that answer each other on the edge left out; and a test
@@ -199,6 +202,13 @@ func TestGHSKeepsToItsTimetable(t *testing.T) {
 			}
 		}
 		assert.Equal(t, map[int]ghs.Kind{1: ghs.Probe, 6: ghs.Connect, 7: ghs.Rename, 10: ghs.Report, 12: ghs.Choice}, got)
+
+		// Both ends take a chosen edge into the tree in the round of its connect, which is round 8 on three nodes.
+		run = begin(t, ghs.Spec, spec.Sizes(3, 3))
+		for range 8 {
+			run.take(kernel.Action{Verb: kernel.Round})
+		}
+		assert.Equal(t, []int{1, 2, 1}, each(run, func(s ghs.State) int { return s.Tree.Len() }))
 	})
 }
 
@@ -228,7 +238,7 @@ func TestDrawsStartFromOne(t *testing.T) {
 	})
 }
 
-// refutes reports whether one of an algorithm's invariants rejects a made-up state of the story's instance.
+// refutes reports whether the condition of one of an algorithm's properties rejects a made-up state of the story's instance.
 func (r *story) refutes(s spec.Spec, property string, nodes ...kernel.Value) bool {
 	claim := planOf(r.t, s, spec.Scope{Properties: []string{property}}).Claims[0]
 	holds, err := claim.Condition.Holds(r.sys, &kernel.State{Nodes: nodes})
@@ -249,6 +259,15 @@ func TestInvariantsRejectStatesThatNoVariantReaches(t *testing.T) {
 		assert.True(t, run.refutes(ghs.Spec, "safe-edges", none, wrong, none))
 		assert.True(t, run.refutes(ghs.Spec, "safe-edges", none, none, wrong))
 		assert.False(t, run.refutes(ghs.Spec, "safe-edges", wrong, none, none))
+	})
+}
+
+func TestTheCommitGuardAsksForEveryManager(t *testing.T) {
+	t.Run("two-phase-commit", func(t *testing.T) {
+		run := begin(t, twophasecommit.Spec, spec.Sizes(2, 2))
+		done := twophasecommit.State{Phase: twophasecommit.Committed}
+		assert.False(t, run.refutes(twophasecommit.Spec, "can-commit", done, done))
+		assert.True(t, run.refutes(twophasecommit.Spec, "can-commit", done, twophasecommit.State{}))
 	})
 }
 

@@ -22,6 +22,7 @@ func (a *app) checkCommand() *cobra.Command {
 	var f workFlags
 	var all bool
 	var graph string
+	var least paramRange
 	cmd := &cobra.Command{
 		Use:   "check ALGORITHM | --all",
 		Short: "Prove or refute an algorithm's properties, exhaustively",
@@ -48,6 +49,9 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if least.name != "" {
+				return a.findLeast(ctx, algorithm, &f, least)
+			}
 			if graph != "" {
 				if err = drawGraph(ctx, graph, algorithm, f.options.Scope); err != nil {
 					return err
@@ -68,6 +72,7 @@ func (a *app) checkCommand() *cobra.Command {
 	flags.Var(into(&f.options.CheckpointEvery, "DURATION", parseDuration), "checkpoint-every", "the time between saves (default 30s)")
 	flags.StringVar(&graph, "graph", "", "draw the states of the largest size's first instance into this `file`, as DOT")
 	flags.BoolVar(&all, "all", false, "check every algorithm and broken variant at its defaults")
+	addLeast(cmd, &least)
 	return cmd
 }
 

@@ -47,7 +47,7 @@ func (a *app) vetJob(args []string) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{"all", "shard", "out", "checkpoint", "workers", "trace", "junit", "graph"} {
+	for _, name := range []string{"all", "shard", "out", "checkpoint", "workers", "trace", "junit", "graph", "least"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("a job for a cluster does not take --%s", name)
 		}

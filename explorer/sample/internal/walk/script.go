@@ -62,8 +62,11 @@ func (w *Walker) attempt(walk *Walk, choice Choice) (bool, error) {
 	}
 	moved, err := w.try(walk, action, coin)
 	if !moved && err == nil && (action.Verb == kernel.Round || action.Verb == kernel.Start) {
-		flips = 0
-		return w.try(walk, kernel.Action{Verb: action.Verb}, coin)
+		flips, action = 0, kernel.Action{Verb: action.Verb}
+		if field := w.System.Field(); field != nil && action.Verb == kernel.Start {
+			action = field.Starts()[0]
+		}
+		return w.try(walk, action, coin)
 	}
 	return moved, err
 }

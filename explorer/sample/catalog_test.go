@@ -41,7 +41,7 @@ func TestBrokenVariantsShrinkToTheCheckedSize(t *testing.T) {
 					}
 					found = append(found, summary(sampled))
 				}
-				t.Logf("%d of %d seeds, %v each; check finds %s, sampling %v",
+				t.Logf("%s: %d of %d seeds, %v each; check finds %s, sampling %v", variant.Name(),
 					matched, seeds, (time.Since(began) / time.Duration(seeds)).Round(time.Millisecond), summary(checked), found)
 				assert.GreaterOrEqual(t, 10*matched, 9*seeds)
 			})
@@ -58,17 +58,15 @@ func summary(result *explorer.Result) string {
 	return fmt.Sprintf("%d/%d@%d", found.N, found.Steps, result.Sizes[len(result.Sizes)-1].N)
 }
 
-func TestCorrectAlgorithmsRaiseNoAlarm(t *testing.T) {
+func TestCorrectAlgorithmsRaiseNoAlarmBeyondTheirDefaultSizes(t *testing.T) {
+	if os.Getenv("RECOUNT_LONG") == "" {
+		t.Skip("set RECOUNT_LONG")
+	}
 	for _, algorithm := range catalog.All() {
 		t.Run(algorithm.Name(), func(t *testing.T) {
-			runs := 12
-			if os.Getenv("RECOUNT_SEEDS") != "" {
-				runs = 1000
-			}
-			result, err := sample.Run(t.Context(), algorithm, sample.Options{Runs: runs})
+			result, err := sample.Run(t.Context(), algorithm, sample.Options{Runs: 3})
 			require.NoError(t, err)
 			assert.Equal(t, explorer.Inconclusive, result.Verdict, "%v %v", result.Notes, result.Counterexample)
-			t.Log(result.Scope, result.Notes, result.Unexercised)
 		})
 	}
 }

@@ -14,6 +14,8 @@ const (
 	checkedStates = 300_000
 	// checkedNodes is summed over instances.
 	checkedNodes = 200_000
+	// Beyond these sizes, the successors of one state can be too many to list, which no limit on states would stop.
+	checkedSize, checkedSizeOfFaultyRounds = 8, 5
 )
 
 // checkUpTo checks the sizes up to that of a failure, for as long as that is cheap. It returns a counterexample if it
@@ -22,8 +24,12 @@ func (s *sampler) checkUpTo(ctx context.Context, least *failure) (*explorer.Coun
 	states, nodes := int64(checkedStates), int64(checkedNodes)
 	options := explorer.Options{Scope: s.scope, Workers: 1, MaxRounds: s.options.MaxRounds}
 	options.Scope.Instances = s.plan.Instances
+	largest := min(least.size(), checkedSize)
+	if s.lockStep() && s.plan.Setting.Faults.Total() > 0 {
+		largest = min(largest, checkedSizeOfFaultyRounds)
+	}
 	for _, n := range s.plan.Sizes {
-		if n > least.size() || states <= 0 || ctx.Err() != nil {
+		if n > largest || states <= 0 || ctx.Err() != nil {
 			break
 		}
 		space, err := s.plan.Space(n)

@@ -114,6 +114,14 @@ func newEngine(ctx context.Context, request job.Search, t *tables.Tables, reduce
 	return e
 }
 
+func (e *engine) close() {
+	e.free()
+	e.tables.Journal(false)
+	for _, w := range e.workers {
+		w.retire()
+	}
+}
+
 func (e *engine) free() {
 	e.visited.Free()
 	e.pool.free()
@@ -171,47 +179,6 @@ func (e *engine) share(from, into *pile, work func(*worker, chunk)) {
 func (e *engine) widen() bool {
 	e.width = wordsFor(len(e.layout.owners))
 	return e.halt.CompareAndSwap(uint32(tooNarrow), uint32(running))
-}
-
-// listStarts fills the first level.
-func (e *engine) listStarts() error {
-	w := e.workers[0]
-	for again := true; again; again = e.widen() {
-		w.prepare()
-		err := w.starts(func(start tables.Vector) bool {
-			words, fits := w.appendDelta(w.out.words, w.width, e.everySlot, w.zero, start)
-			if !fits {
-				e.stop(tooNarrow)
-			} else if w.out.words, w.out.footprints = words, append(w.out.footprints, anyFootprint); len(words) >= flushWords {
-				w.admit()
-			}
-			return !e.interrupted() && !e.tooManyStates()
-		})
-		w.admit()
-		if e.next.take(&w.next); err != nil {
-			return &job.Fault{Err: err, System: e.request.System}
-		}
-	}
-	e.expanded = true
-	return nil
-}
-
-// starts visits the representatives of the starts that are within the bounds.
-func (w *worker) starts(visit func(tables.Vector) bool) error {
-	defer w.cursor.Commit()
-	w.e.journal.starts = 0
-	return w.cursor.Starts(func(step tables.Step) bool {
-		if step.Pruned {
-			return true
-		}
-		if w.reducer.Canonical != nil {
-			w.reducer.Canonical(step.To)
-		}
-		for _, number := range step.To {
-			w.e.journal.starts = tables.Absorb(w.e.journal.starts, uint64(number))
-		}
-		return visit(step.To)
-	})
 }
 
 // explore runs levels until there is a reason not to.

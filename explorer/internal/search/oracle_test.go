@@ -15,6 +15,8 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/search"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties"
 	"github.com/recount-checker/recount/properties/judge"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -76,9 +78,31 @@ func requireAgrees(t *testing.T, request job.Search, want, got job.Outcome) {
 	requireReproduces(t, request, got.Finding)
 }
 
-// Real protocols have longer channels than the random ones, and so more ways in which two steps can meet.
+// halving answers a number with two smaller ones.
+type halving struct{}
+
+func (halving) Knows() model.Knowledge { return model.KnowsNothing }
+func (halving) Start(n model.Outbox[int]) bool {
+	n.Broadcast(2)
+	return true
+}
+
+func (halving) Receive(s bool, _ model.Port, m int, n model.Outbox[int]) bool {
+	if m > 0 {
+		n.Broadcast(m - 1)
+		n.Broadcast(0)
+	}
+	return s
+}
+
+// Protocols have longer channels than the random cases, and so more ways in which two steps can meet.
 func TestShortCutsKeepTheCountsOfProtocols(t *testing.T) {
 	search.TreatLevelsAsLarge(t)
+	anything := properties.Invariant("any", properties.Every(func(bool) bool { return true }))
+	protocols := []struct {
+		spec spec.Spec
+		n    int
+	}{{raftelection.Spec, 2}, {lcrasync.Spec, 3}, {spec.Async("halving", halving{}, topology.Rings, anything), 2}, {floodmaxasync.Spec, 3}}
 	for name, setting := range map[string]model.Setting{
 		"FIFO":      {},
 		"unordered": {Channels: model.Unordered},
@@ -86,13 +110,9 @@ func TestShortCutsKeepTheCountsOfProtocols(t *testing.T) {
 		"faults":    {Faults: model.Faults{Crash: 1, Dup: 1}},
 		"sleepers":  {Initiators: model.AnySubset, Faults: model.Faults{Partition: 1}},
 	} {
-		for _, s := range []spec.Spec{raftelection.Spec, lcrasync.Spec, floodmaxasync.Spec} {
-			scope := spec.Scope{MinSize: 3, MaxSize: 3, Setting: setting}
-			request := requestFor(t, s, scope)
-			if request.Plan.Name == "raft-election" {
-				scope.MinSize, scope.MaxSize = 2, 2
-				request = requestFor(t, s, scope)
-			} else if request.Plan.Name == "floodmax-async" && !long() && name != "FIFO" && name != "bounded" {
+		for _, protocol := range protocols {
+			request := requestFor(t, protocol.spec, spec.Scope{MinSize: protocol.n, MaxSize: protocol.n, Setting: setting})
+			if request.Plan.Name == "floodmax-async" && !long() && name != "FIFO" && name != "bounded" {
 				continue
 			}
 			t.Run(request.Plan.Name+"/"+name, func(t *testing.T) {

@@ -33,8 +33,7 @@ func RunWith(
 	ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Cursor) Reducer,
 ) (job.Outcome, error) {
 	e := newEngine(ctx, request, t, reduce)
-	defer t.Journal(false)
-	defer e.free()
+	defer e.close()
 	if err := e.begin(); err != nil {
 		return job.Outcome{}, err
 	}

@@ -154,9 +154,18 @@ func (s *Set) Insert(b *Batch, keys []uint64, labels []uint8, width, keyBits int
 	b.keys, b.width = keys, width
 	b.added = append(b.added[:0], make([]uint64, len(keys)/width/64+1)...)
 	s.spread(b)
-	drain := func(i int) {
+	err = s.drain(b, highBytes(keyBits))
+	added = b.compact(labels)
+	s.count.Add(uint64(added))
+	return added, err
+}
+
+// drain inserts each shard's probes. It leaves for later the shards that another worker holds, and waits for one only
+// when it has nothing else to do.
+func (s *Set) drain(b *Batch, highBytes int) (err error) {
+	insert := func(i int) {
 		if err == nil {
-			err = s.shards[i].insert(b, b.probes[i], highBytes(keyBits), s.account)
+			err = s.shards[i].insert(b, b.probes[i], highBytes, s.account)
 		}
 		s.shards[i].mu.Unlock()
 		b.probes[i] = b.probes[i][:0]
@@ -167,26 +176,35 @@ func (s *Set) Insert(b *Batch, keys []uint64, labels []uint8, width, keyBits int
 			waiting = append(waiting, i)
 		}
 	}
-	// Shards that another worker holds are left for later, and waited for only when nothing else is left.
 	for b.waiting = waiting; len(waiting) > 0; {
 		busy := waiting[:0]
 		for _, i := range waiting {
 			if s.shards[i].mu.TryLock() {
-				drain(i)
+				insert(i)
 			} else {
 				busy = append(busy, i)
 			}
 		}
-		if len(busy) == len(waiting) {
+		if len(busy) == len(waiting) && !s.growAnother(&s.shards[busy[0]]) {
 			s.shards[busy[0]].mu.Lock()
-			drain(busy[0])
+			insert(busy[0])
 			busy = busy[1:]
 		}
 		waiting = busy
 	}
-	added = b.compact(labels)
-	s.count.Add(uint64(added))
-	return added, err
+	return err
+}
+
+// growAnother uses the wait for a shard that is growing. The shards fill evenly, so the others are about to grow too.
+func (s *Set) growAnother(awaited *shard) (grew bool) {
+	for i := 0; i < len(s.shards) && !grew && awaited.growing.Load(); i++ {
+		if other := &s.shards[i]; other.mu.TryLock() {
+			room := capacity(other.buckets)
+			grew = other.count > room-room/64 && other.grow(room+1, 0, s.account) == nil
+			other.mu.Unlock()
+		}
+	}
+	return grew
 }
 
 func (b *Batch) compact(labels []uint8) (kept int) {

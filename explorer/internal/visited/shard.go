@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/recount-checker/recount/explorer/internal/offheap"
@@ -13,8 +14,9 @@ import (
 type shard struct {
 	mu sync.Mutex
 	table
-	count uint64
-	_     [64]byte // Keeps two shards' locks out of one cache line.
+	count   uint64
+	growing atomic.Bool
+	_       [64]byte // Keeps two shards' locks out of one cache line.
 }
 
 const (
@@ -51,6 +53,8 @@ func nextSize(buckets uint64, bucketBytes uintptr) uint64 {
 }
 
 func (s *shard) grow(count uint64, highBytes int, account Account) error {
+	s.growing.Store(true)
+	defer s.growing.Store(false)
 	for {
 		next := s.larger(count, max(highBytes, s.highBytes))
 		if next.buckets > maxBuckets {

@@ -91,7 +91,25 @@ func sizeOf(value kernel.Value) int {
 		return 0
 	}
 	const cells = 128
-	return int(reflect.TypeOf(value).Size()) + cells
+	return int(reflect.TypeOf(value).Size()) + textBytes(reflect.ValueOf(value)) + cells
+}
+
+// textBytes adds up the strings in a value, outside its collections.
+func textBytes(v reflect.Value) (bytes int) {
+	switch v.Kind() {
+	case reflect.String:
+		return v.Len()
+	case reflect.Struct:
+		for i := range v.NumField() {
+			bytes += textBytes(v.Field(i))
+		}
+	case reflect.Array:
+		for i := range v.Len() {
+			bytes += textBytes(v.Index(i))
+		}
+	default:
+	}
+	return bytes
 }
 
 // InternEnvironment returns the number of an environment, and keeps its slices.

@@ -104,8 +104,9 @@ func TestEachKeyIsNewToOneWorker(t *testing.T) {
 			var batch visited.Batch
 			for i := range batches {
 				added, err := set.Insert(&batch, consecutive(i*size, size), make([]uint8, size), 1, 32)
-				assert.NoError(t, err)
-				total.Add(int64(added))
+				if assert.NoError(t, err) {
+					total.Add(int64(added))
+				}
 			}
 		})
 	}

@@ -109,7 +109,9 @@ func execute(ctx context.Context, j *job.Job, seed uint64) (*Execution, error) {
 	if plan.Program.Signature().Kind == kernel.KindSync && plan.Setting.Faults.Total() == 0 {
 		// Only this run can tell whether it is short enough to make again, keeping every state.
 		random := rand.New(rand.NewPCG(seed, 0))
-		coins := func() *kernel.Coins { return kernel.Picked(func(n int) int { return int(random.Uint64() % uint64(n)) }) }
+		coins := func() *kernel.Coins {
+			return kernel.Picked(func(n int) int { return int(random.Uint64() % uint64(n)) })
+		}
 		outline, err := single.Run(ctx, j, sys, coins)
 		if long := uint64(n)*outline.Rounds > mostTracedCells; err == nil && (long || ctx.Err() != nil) {
 			return e, e.summarise(plan, &outline)

@@ -38,6 +38,13 @@ func Alloc(words int) (Block, error) {
 	return Block{Words: unsafe.Slice((*uint64)(unsafe.Pointer(&aligned[0])), words), mapping: mapping}, nil
 }
 
+// Discard gives the block's first huge pages back early, where the system can. What they held is lost.
+func (b *Block) Discard(pages int) {
+	if pages > 0 {
+		discard(unsafe.Slice((*byte)(unsafe.Pointer(&b.Words[0])), 8*len(b.Words))[:pages*HugePage])
+	}
+}
+
 // Free returns the memory, and empties the block. Nothing may refer to its words afterwards.
 func (b *Block) Free() {
 	if b.mapping != nil {

@@ -73,7 +73,7 @@ const (
 )
 
 const (
-	// workerCacheBytes keeps the offset of a cache's entry within the 22 bits that expansion.wanted has for it.
+	// workerCacheBytes keeps the offset of a cache's entry within the 21 bits that expansion.wanted has for it.
 	workerCacheBytes = 4 << 20
 	// workerBytes is about the most that a worker's buffers and memos hold.
 	workerBytes       = 1 << 20

@@ -34,7 +34,7 @@ func (l *ledger) Reserve(bytes int) bool {
 func (l *ledger) Release(bytes int) { l.held.Add(-int64(bytes)) }
 
 // chunkWords is the size of a chunk, which is the unit of work. It keeps a chunk's successors in the processor's cache.
-const chunkWords = 1024
+const chunkWords = 2048
 
 // chunkRoom has room for the arrivals too.
 const chunkRoom = chunkWords + chunkWords/8

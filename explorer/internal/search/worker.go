@@ -56,7 +56,7 @@ type groupCaches struct {
 }
 
 // flushWords is the size at which successors go to the visited set.
-const flushWords = 8 * chunkWords
+const flushWords = 4 * chunkWords
 
 // everyState chooses all the states of a chunk.
 var everyState = func() (indices [chunkWords]uint16) {

@@ -21,6 +21,9 @@ func (s *Set) Save(w io.Writer) error {
 	}
 	for i := range s.shards {
 		shard := &s.shards[i]
+		if shard.lost {
+			return errLost
+		}
 		if err := binary.Write(w, binary.LittleEndian, shardHeader{shard.buckets, uint64(shard.highBytes), shard.count}); err != nil {
 			return err
 		}

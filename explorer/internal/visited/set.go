@@ -14,6 +14,8 @@ import (
 // ErrFull says that the set may not grow.
 var ErrFull = errors.New("no memory is left for more states")
 
+var errLost = errors.New("the set lost states while it grew")
+
 // Account approves memory.
 type Account interface {
 	// Reserve reports whether so many more bytes may be held, and if so counts them.
@@ -200,7 +202,7 @@ func (s *Set) growAnother(awaited *shard) (grew bool) {
 	for i := 0; i < len(s.shards) && !grew && awaited.growing.Load(); i++ {
 		if other := &s.shards[i]; other.mu.TryLock() {
 			room := capacity(other.buckets)
-			grew = other.count > room-room/64 && other.grow(room+1, 0, s.account) == nil
+			grew = !other.lost && other.count > room-room/64 && other.grow(room+1, 0, s.account) == nil
 			other.mu.Unlock()
 		}
 	}

@@ -114,6 +114,20 @@ func TestEachKeyIsNewToOneWorker(t *testing.T) {
 	assert.Equal(t, int64(batches*size), total.Load())
 }
 
+func TestShardsOfManyPagesKeepEveryKeyAsTheyGrow(t *testing.T) {
+	const batches, size = 500, 8000
+	set := visited.New(1, &account{})
+	defer set.Free()
+	var batch visited.Batch
+	for _, want := range []int{size, 0} {
+		for i := range batches {
+			added, err := set.Insert(&batch, consecutive(i*size, size), make([]uint8, size), 1, 64)
+			require.NoError(t, err)
+			require.Equal(t, want, added)
+		}
+	}
+}
+
 func TestAFullSetReportsAllThatItAdded(t *testing.T) {
 	memory := &account{limit: 100_000}
 	set := visited.New(1, memory)

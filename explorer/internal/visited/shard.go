@@ -14,7 +14,9 @@ import (
 type shard struct {
 	mu sync.Mutex
 	table
-	count   uint64
+	count uint64
+	// lost says that growing failed halfway, after which the shard refuses all work.
+	lost    bool
 	growing atomic.Bool
 	_       [64]byte // Keeps two shards' locks out of one cache line.
 }
@@ -63,18 +65,26 @@ func (s *shard) grow(count uint64, highBytes int, account Account) error {
 		if err := next.allocate(account); err != nil {
 			return err
 		}
-		if s.moveTo(&next) {
+		// In a table that is two thirds full at most, the chance that an entry finds no room is below 1 in 10^20.
+		consume := s.words() > offheap.HugePage/8 && 3*s.count <= 2*bucketSize*next.buckets
+		if s.moveTo(&next, consume) {
 			s.free(account)
 			s.table = next
 			return nil
 		}
-		next.free(account)
+		if next.free(account); consume {
+			s.lost = true
+			return errLost
+		}
 		count = capacity(next.buckets) + 1
 	}
 }
 
 // insert adds the probes, and marks in the batch those that were new. It overwrites the probes.
 func (s *shard) insert(b *Batch, probes []probe, highBytes int, account Account) error {
+	if s.lost {
+		return errLost
+	}
 	for count := s.count + uint64(len(probes)); len(probes) > 0; count = capacity(s.buckets) + 1 {
 		if count > capacity(s.buckets) || highBytes > s.highBytes {
 			if err := s.grow(count, highBytes, account); err != nil {

@@ -147,13 +147,19 @@ func (t *table) holds(bucket unsafe.Pointer, place uint64, key []uint64) bool {
 }
 
 // moveTo copies every entry to an empty table, in one pass over both. It fails if one finds no room within reach.
-func (t *table) moveTo(larger *table) bool {
+// If it may consume t, it gives back each page as it leaves it, so that the two are never held whole at once.
+func (t *table) moveTo(larger *table, consume bool) bool {
 	if t.buckets == 0 {
 		return true
 	}
 	perBucket, knownMask := 1<<63/t.buckets+1, t.lowMask<<tagBits|0x7F
 	narrow := t.entryBytes <= 8 && larger.entryBytes <= 8
+	left := 0
 	for index := range t.allBuckets {
+		if pages := int(uintptr(index) * t.bucketBytes / offheap.HugePage); consume && pages > left {
+			left = pages
+			t.block.Discard(pages)
+		}
 		// No place at home in this bucket or before is above lastPlace, and none stored here is far below it.
 		lastPlace := min(min(index+1, t.buckets)*perBucket>>(63-t.placeBits), t.placeMask)
 		entry := t.bucket(index)

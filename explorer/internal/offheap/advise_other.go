@@ -1,5 +1,7 @@
-//go:build unix && !linux
+//go:build !linux
 
 package offheap
 
 func adviseHuge([]byte) {}
+
+func discard([]byte) {}

@@ -24,6 +24,8 @@ linters:
         - fmt.Fprintln
         - (*os.File).Close
         - (io.Closer).Close
+        - (net.Conn).Close
+        - (net.Listener).Close
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -10,7 +10,7 @@ import (
 )
 
 // imageBytes allows for the executable's own pages, which the runtime does not count.
-const imageBytes = 10 << 20
+const imageBytes = 22 << 20
 
 // safeMemory is 70% of the least that the machine and the process's cgroup allow.
 var safeMemory = sync.OnceValue(func() uint64 {

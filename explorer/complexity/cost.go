@@ -60,11 +60,12 @@ func describe(plan *spec.Plan, instance model.Instance) string {
 	}
 	weighted := knows.Has(model.KnowsWeights)
 	text := "edges " + strings.Join(edges(instance, weighted), " ")
-	if net.IsRing() && !weighted {
+	switch {
+	case net.IsRing() && !weighted:
 		text = "ring " + join(net.Size(), ",", func(position int) string { return fmt.Sprint(instance.UIDs[position]) })
-	} else if len(net.Links()) == 0 {
+	case len(net.Links()) == 0:
 		text = "node " + instance.Label(0)
-	} else if len(net.Layout().Names) > 0 {
+	case len(net.Layout().Names) > 0:
 		text += "; UIDs " + join(net.Size(), " ", func(position int) string {
 			return fmt.Sprintf("%s=%d", instance.Label(position), instance.UIDs[position])
 		})

@@ -22,7 +22,8 @@ func (courier) Knows() model.Knowledge { return model.KnowsUID | model.KnowsRoot
 
 func (courier) Start(n model.Outbox[parcel]) parcel {
 	if n.IsRoot() {
-		n.Send(0, parcel{hops: -128, note: "<\xff\x00é>", costs: model.Map[string, model.Set[float32]]{}.With("a", model.SetOf[float32](0.1, -3))})
+		costs := model.Map[string, model.Set[float32]]{}.With("a", model.SetOf[float32](0.1, -3))
+		n.Send(0, parcel{hops: -128, note: "<\xff\x00é>", costs: costs})
 	}
 	return parcel{}
 }

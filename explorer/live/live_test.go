@@ -71,7 +71,9 @@ func replayed(t *testing.T, s spec.Spec, logs ...*live.Log) *counterexamples.Tra
 }
 
 // everyWay runs a cluster to its end over both transports, with its nodes together and apart.
-func everyWay[S, M comparable](t *testing.T, s spec.Spec, cluster *live.Cluster[S, M], n int, verify func(map[int]S, *counterexamples.Trace)) {
+func everyWay[S, M comparable](
+	t *testing.T, s spec.Spec, cluster *live.Cluster[S, M], n int, verify func(map[int]S, *counterexamples.Trace),
+) {
 	for way := range 4 {
 		c := *cluster
 		if c.Transport, c.Record = live.InProcess(), true; way%2 == 1 {
@@ -242,12 +244,13 @@ func TestProcessesMustAgreeOnTheInstance(t *testing.T) {
 
 func TestBadClusters(t *testing.T) {
 	ring := instance(t, topology.Ring, 1, 2)
-	for why, spoil := range map[string]func(*live.Cluster[lcr.State, model.UID]){
-		"position 2 is given twice, or is not from 0 to 1": func(c *live.Cluster[lcr.State, model.UID]) { c.Local = []int{2} },
-		"a Transport is needed":                            func(c *live.Cluster[lcr.State, model.UID]) { c.Local = []int{0} },
-		"none for position 1":                              func(c *live.Cluster[lcr.State, model.UID]) { c.Transport = loopback(1) },
-		"missing port":                                     func(c *live.Cluster[lcr.State, model.UID]) { c.Transport = live.TCP("x", "x") },
-		"the Cluster is empty":                             func(c *live.Cluster[lcr.State, model.UID]) { *c = live.Cluster[lcr.State, model.UID]{} },
+	type lcrCluster = live.Cluster[lcr.State, model.UID]
+	for why, spoil := range map[string]func(*lcrCluster){
+		"position 2 is given twice, or is not from 0 to 1": func(c *lcrCluster) { c.Local = []int{2} },
+		"a Transport is needed":                            func(c *lcrCluster) { c.Local = []int{0} },
+		"none for position 1":                              func(c *lcrCluster) { c.Transport = loopback(1) },
+		"missing port":                                     func(c *lcrCluster) { c.Transport = live.TCP("x", "x") },
+		"the Cluster is empty":                             func(c *lcrCluster) { *c = lcrCluster{} },
 	} {
 		cluster := live.Sync(lcr.Algorithm{}, ring)
 		spoil(cluster)

@@ -176,9 +176,10 @@ func TestARunThatIsCutShortViolatesNoLiveness(t *testing.T) {
 
 func TestFaultyCodeIsAnErrorWithItsTrace(t *testing.T) {
 	third := func(s ticks) int { return 1 / (2 - s.Round) }
+	divides := properties.Invariant("divides", properties.Every(func(s ticks) bool { return third(s) >= 0 }))
 	for why, s := range map[string]spec.Spec{
 		"divide by zero":   spec.Sync("panics", ticker{third}, topology.Rings, properties.Termination()),
-		"property divides": spec.Sync("p", ticker{}, topology.Rings, properties.Invariant("divides", properties.Every(func(s ticks) bool { return third(s) >= 0 }))),
+		"property divides": spec.Sync("p", ticker{}, topology.Rings, divides),
 		"is impure":        impure,
 	} {
 		_, err := sample.Run(t.Context(), s, sample.Options{Scope: spec.Sizes(20, 30)})

@@ -46,7 +46,7 @@ func TestEncodeAndRewriteSeeUnexportedFields(t *testing.T) {
 }
 
 func TestWhatIsNotPlainDataIsRefusedByField(t *testing.T) {
-	type inner struct{ next *int }
+	type inner struct{ next *int } //nolint:unused // Only its type matters.
 	type outer struct{ Queue model.Seq[inner] }
 	_, err := kernel.Boxer[outer]()
 	require.ErrorContains(t, err, "outer.Queue[].next is a pointer")

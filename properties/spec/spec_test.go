@@ -38,13 +38,14 @@ func ExampleWithParams() {
 func TestMistakesAreNamed(t *testing.T) {
 	positive := properties.Every(func(s int) bool { return s > 0 })
 	ofStrings := properties.Invariant("text", properties.Every(func(s string) bool { return s != "" }))
+	ofShared := properties.Invariant("g", properties.Shared(func(g bool) bool { return g }))
 	for want, c := range map[string]struct {
 		spec  spec.Spec
 		scope spec.Scope
 	}{
 		"the Spec is empty":                         {},
 		"state of type string, but the algorithm's": {spec: waiting.Offer(ofStrings)},
-		"but the algorithm has none":                {spec: waiting.Offer(properties.Invariant("g", properties.Shared(func(g bool) bool { return g })))},
+		"but the algorithm has none":                {spec: waiting.Offer(ofShared)},
 		"a name of its own":                         {spec: waiting.Offer(properties.Termination())},
 		"only a liveness property":                  {spec: waiting.Offer(properties.Invariant("p", positive).WithProbabilityOne())},
 		"takes Given":                               {spec: waiting.Offer(properties.Eventually("p", positive).Given(positive))},

@@ -36,7 +36,7 @@ func WriteSVG(w io.Writer, report *complexity.Report) error {
 	canvas := vgsvg.New(2*panelWidth+legendWidth, height)
 	page := draw.New(canvas)
 	page.SetColor(color.White)
-	page.Fill(page.Rectangle.Path())
+	page.Fill(page.Path())
 	page = draw.Crop(page, margin, -margin, margin, -margin)
 
 	panels := [][]*plot.Plot{{

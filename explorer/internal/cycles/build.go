@@ -267,6 +267,6 @@ func (b *builder) makeRoom(ctx context.Context, w *worker) bool {
 
 func (b *builder) countStates() {
 	states := uint64(b.graph.states())
-	b.Job.States.Add(states - b.outcome.States)
+	b.States.Add(states - b.outcome.States)
 	b.outcome.States = states
 }

@@ -73,7 +73,7 @@ func (l *ledger) path(e entry) *path {
 // extend offers each one-step extension of each run kept, shortest first, until offer returns false. It returns why it
 // gave up, if it did.
 func (l *ledger) extend(ctx context.Context, memory uint64, offer func(next entry, held *entry) bool) (gaveUp string) {
-	for head := 0; head < len(l.entries); head++ {
+	for head := 0; head < len(l.entries); head++ { //nolint:intrange // The loop adds entries.
 		if head%(1<<12) == 0 && ctx.Err() != nil {
 			return context.Cause(ctx).Error()
 		}

@@ -83,7 +83,7 @@ func findGroup(sys *kernel.System) *group {
 
 func (g *group) findRotations(n int) {
 	for by := 1; by < n; by++ {
-		if r := renaming(slices.Concat(identity(n)[by:], identity(by))); g.preserves(r, 0) {
+		if r := slices.Concat(identity(n)[by:], identity(by)); g.preserves(r, 0) {
 			g.rotations = append(g.rotations, r)
 		}
 	}

@@ -58,7 +58,8 @@ func (p *patterns) at(v vector, lane int) uint16 {
 
 // vector merges the groups of a pattern that have equal values. The result is valid until the next call.
 func (p *patterns) vector(pattern uint16, values []uint16) vector {
-	result, merger := append(p.result[:0], pattern), append(p.merger[:0], pattern)
+	result, merger := p.result[:0], p.merger[:0]
+	result, merger = append(result, pattern), append(merger, pattern)
 	for _, value := range values {
 		if p.groupOf[value] == 0 {
 			p.groupOf[value], result = uint16(len(result)), append(result, value)

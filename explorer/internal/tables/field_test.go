@@ -105,7 +105,7 @@ func TestFieldRulesAgreeWithTheKernel(t *testing.T) {
 		}))
 		agree(nil, starts)
 		const mostStates = 200
-		for i := 0; i < min(reached.Len(), mostStates); i++ {
+		for i := 0; i < min(reached.Len(), mostStates); i++ { //nolint:intrange // The loop adds states.
 			cursor.Vector(reached.At(i), vector)
 			steps, ended, err := cursor.Successors(vector)
 			require.NoError(t, err)

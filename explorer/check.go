@@ -37,6 +37,7 @@ func Check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, 
 		return nil, err
 	}
 	driver := options.driver(plan)
+	defer restrainGarbage(driver.Memory)()
 	_, hasDeadline := ctx.Deadline()
 	err = driver.Prepare(ctx, hasDeadline || options.Shard.Count > 0 || options.Checkpoint != "")
 	if err == nil && options.Shard.Count > 0 {
@@ -98,20 +99,27 @@ func watch(driver *drive.Driver, show func(Progress)) (stop func()) {
 	if show == nil {
 		return func() {}
 	}
+	return every(200*time.Millisecond, func() {
+		show(Progress{
+			Size: int(driver.Size.Load()), Instances: min(driver.Job.Instances.Load(), driver.Total),
+			Total: driver.Total, States: driver.Job.States.Load(), Memory: heldMemory(),
+		})
+	})
+}
+
+// every calls f at intervals. Its last call is over when stop returns.
+func every(interval time.Duration, f func()) (stop func()) {
 	done, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
-		ticker := time.NewTicker(200 * time.Millisecond)
+		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
 		for {
 			select {
 			case <-done:
 				return
 			case <-ticker.C:
-				show(Progress{
-					Size: int(driver.Size.Load()), Instances: min(driver.Job.Instances.Load(), driver.Total),
-					Total: driver.Total, States: driver.Job.States.Load(), Memory: heldMemory(),
-				})
+				f()
 			}
 		}
 	}()

@@ -1,8 +1,10 @@
 package explorer
 
 import (
+	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
@@ -38,4 +40,38 @@ func heldMemory() uint64 {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	metrics.Read(samples)
 	return samples[0].Value.Uint64() - samples[1].Value.Uint64() + offheap.InUse()
+}
+
+// collector is the garbage collector's limit, which all checks in progress share.
+var collector struct {
+	sync.Mutex
+	checks int
+	before int64
+}
+
+// restrainGarbage keeps Go's heap within what the search's other memory leaves of budget, until release is called.
+// Left alone, the collector lets garbage grow as large as all that is live.
+func restrainGarbage(budget uint64) (release func()) {
+	collector.Lock()
+	defer collector.Unlock()
+	if collector.checks++; collector.checks == 1 {
+		collector.before = debug.SetMemoryLimit(-1)
+	}
+	before := uint64(collector.before)
+	stop := every(20*time.Millisecond, func() {
+		// With less than this above what is live, the collector would run without pause.
+		const leastRoom = 12 << 20
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		room := max(budget-min(budget, offheap.InUse()), live[0].Value.Uint64()/10*11+leastRoom)
+		debug.SetMemoryLimit(int64(min(room, before)))
+	})
+	return func() {
+		stop()
+		collector.Lock()
+		defer collector.Unlock()
+		if collector.checks--; collector.checks == 0 {
+			debug.SetMemoryLimit(collector.before)
+		}
+	}
 }

@@ -14,6 +14,7 @@ type Options struct {
 	// Workers is the number of threads. Zero means every core. No result depends on it.
 	Workers int
 	// Memory is the most bytes that the process should hold. Zero means a safe share of what the machine allows.
+	// While a check runs, it lowers the garbage collector's limit to match.
 	Memory uint64
 	// MaxStates stops the check once it has reached so many states. Zero is no limit.
 	MaxStates uint64

@@ -2,8 +2,10 @@ package sample
 
 import (
 	"context"
+	"fmt"
 	"math/bits"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 
 	"pgregory.net/rapid"
@@ -11,7 +13,6 @@ import (
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/sample/internal/walk"
 	"github.com/recount-checker/recount/model"
-	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -50,11 +51,12 @@ func Instances(algorithm spec.Spec, scope spec.Scope) (*rapid.Generator[model.In
 	return from.anySize(), nil
 }
 
-// Execution is one run of an algorithm.
-type Execution struct {
+// Execution is one run of an algorithm whose nodes have states of type S.
+type Execution[S comparable] struct {
 	Instance model.Instance
-	// Run holds every state, as values of the algorithm's own types.
-	Run kernel.Run
+	// States holds the nodes' states by step, from the start, and then by position. Last is its last entry.
+	States [][]S
+	Last   []S
 	// Ended says that the run reached an end, and was not cut short.
 	Ended bool
 	// Trace is the run as it is saved. If the run violates a property in the scope, it says so, and both stop there.
@@ -63,15 +65,18 @@ type Execution struct {
 }
 
 // Executions generates runs of [Instances] under the schedules, coins and fault patterns that [Run] uses. A panic in
-// the algorithm fails the test.
-func Executions(algorithm spec.Spec, scope spec.Scope) (*rapid.Generator[Execution], error) {
+// the algorithm fails the test. S is the type of a node's state.
+func Executions[S comparable](algorithm spec.Spec, scope spec.Scope) (*rapid.Generator[Execution[S]], error) {
 	from, err := newSource(algorithm, scope)
 	if err != nil {
 		return nil, err
 	}
+	if state := from.plan.Program.Signature().State; state != reflect.TypeFor[S]() {
+		return nil, fmt.Errorf("the nodes of %s have states of type %v, not %v", from.plan.Name, state, reflect.TypeFor[S]())
+	}
 	instances := from.anySize()
-	return rapid.Custom(func(t *rapid.T) Execution {
-		execution, err := execute(t.Context(), from.plan, instances.Draw(t, "instance"), entropy(t))
+	return rapid.Custom(func(t *rapid.T) Execution[S] {
+		execution, err := execute[S](t.Context(), from.plan, instances.Draw(t, "instance"), entropy(t))
 		if err != nil {
 			t.Fatalf("%s: %v", from.plan.Name, err)
 		}
@@ -79,17 +84,25 @@ func Executions(algorithm spec.Spec, scope spec.Scope) (*rapid.Generator[Executi
 	}), nil
 }
 
-func execute(ctx context.Context, plan *spec.Plan, instance model.Instance, random *rand.Rand) (Execution, error) {
+func execute[S comparable](ctx context.Context, plan *spec.Plan, instance model.Instance, random *rand.Rand) (Execution[S], error) {
 	walker, err := walk.New(ctx, plan, instance, 0)
 	if err != nil {
-		return Execution{}, err
+		return Execution[S]{}, err
 	}
 	taken, err := walker.Sample(nil, walk.Draw(random, guessSteps(instance)))
 	if err != nil {
-		return Execution{}, err
+		return Execution[S]{}, err
 	}
-	trace, err := counterexamples.Record(plan, walker.System, taken.Run)
-	return Execution{Instance: instance, Run: taken.Run, Ended: taken.Ended, Trace: trace}, err
+	execution := Execution[S]{Instance: instance, Ended: taken.Ended}
+	for _, step := range taken.Run.Steps {
+		execution.Last = make([]S, len(step.State.Nodes))
+		for position, state := range step.State.Nodes {
+			execution.Last[position] = state.(S)
+		}
+		execution.States = append(execution.States, execution.Last)
+	}
+	execution.Trace, err = counterexamples.Record(plan, walker.System, taken.Run)
+	return execution, err
 }
 
 func guessSteps(instance model.Instance) int {

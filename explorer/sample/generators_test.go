@@ -109,11 +109,16 @@ func TestExecutionsReplay(t *testing.T) {
 	setting := model.Setting{
 		Channels: model.Unordered, Initiators: model.AnySubset, Faults: model.Faults{Loss: 1, Dup: 2, Crash: 1, Restart: 1, Partition: 1},
 	}
-	executions, err := sample.Executions(greeterSpec, spec.Scope{MinSize: 1, MaxSize: 6, Setting: setting})
+	executions, err := sample.Executions[greetings](greeterSpec, spec.Scope{MinSize: 1, MaxSize: 6, Setting: setting})
 	require.NoError(t, err)
 	rapid.Check(t, func(t *rapid.T) {
-		replayed, err := counterexamples.Replay(greeterSpec, executions.Draw(t, "execution").Trace)
+		execution := executions.Draw(t, "execution")
+		require.Len(t, execution.States, execution.Trace.Len()+1)
+		require.Len(t, execution.Last, len(execution.Instance.UIDs))
+		replayed, err := counterexamples.Replay(greeterSpec, execution.Trace)
 		require.NoError(t, err)
 		require.True(t, replayed.Reproduced, replayed.Explanation)
 	})
+	_, err = sample.Executions[string](greeterSpec, spec.Scope{})
+	require.ErrorContains(t, err, "not string")
 }

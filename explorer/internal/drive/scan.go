@@ -48,7 +48,7 @@ func resize(length uint64, took time.Duration, most uint64) uint64 {
 }
 
 func (s *scan) sweep(ctx context.Context) error {
-	engine := sweep.New(s.Job, s.space, s.Workers)
+	engine := sweep.New(s.Job, s.space, s.Workers).Within(s.Memory)
 	s.Record.Size(s.n)
 	// Rings that differ only in their last six UIDs share most of their work, so a long slice keeps them together.
 	const stretch = 720

@@ -22,7 +22,7 @@ func MemoryLimit(bytes uint64, t *tables.Tables) string {
 	if bytes == 0 {
 		return "the system has no more memory: " + t.Growing()
 	}
-	return fmt.Sprintf("the memory limit of %s was reached: %s", humanize.IBytes(bytes), t.Growing())
+	return "the memory limit was reached: " + t.Growing()
 }
 
 // conclude reports on a search that has come to an end.

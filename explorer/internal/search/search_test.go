@@ -192,7 +192,7 @@ func TestTheMemoryLimitNamesWhatGrows(t *testing.T) {
 		request.Memory = 2 << 20
 		got := run(t, request)
 		assert.True(t, got.OutOfMemory)
-		assert.Contains(t, got.Stopped, "the memory limit of 2.0 MiB was reached")
+		assert.Contains(t, got.Stopped, "the memory limit was reached")
 		assert.Contains(t, got.Stopped, growing)
 	}
 }

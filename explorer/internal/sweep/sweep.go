@@ -47,6 +47,16 @@ func New(j *job.Job, space *topology.Space, workers int) *Sweep {
 	return s
 }
 
+// Within keeps the tables within so many bytes: they are dropped sooner, and if need be there are fewer workers.
+func (s *Sweep) Within(bytes uint64) *Sweep {
+	const leastBytes = usualBytes / 8
+	s.workers = s.workers[:max(1, min(uint64(len(s.workers)), bytes/leastBytes))]
+	for share := uint64(usualBytes); share > leastBytes && share*uint64(len(s.workers)) > bytes; share /= 2 {
+		s.room = capacity{s.room.locals / 2, s.room.messages / 2, s.room.entries / 2}
+	}
+	return s
+}
+
 // Range covers the instances from lo up to hi. If maxSteps is not negative, only a counterexample of at most so many
 // steps matters. Then, as when there is a finding, the tally holds only the number of instances.
 //

@@ -37,7 +37,7 @@ func Check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, 
 		return nil, err
 	}
 	driver := options.driver(plan)
-	defer restrainGarbage(driver.Memory)()
+	defer guardMemory(driver.Memory, &driver.Job.Overfull)()
 	_, hasDeadline := ctx.Deadline()
 	err = driver.Prepare(ctx, hasDeadline || options.Shard.Count > 0 || options.Checkpoint != "")
 	if err == nil && options.Shard.Count > 0 {

@@ -1,9 +1,11 @@
 package explorer
 
 import (
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -13,6 +15,9 @@ import (
 
 // imageBytes allows for the executable's own pages, which the runtime does not count.
 const imageBytes = 22 << 20
+
+// leastGuarded is the smallest budget that the runtime's own needs leave measurable.
+const leastGuarded = 32 << 20
 
 // safeMemory is 70% of the least that the machine and the process's cgroup allow.
 var safeMemory = sync.OnceValue(func() uint64 {
@@ -49,22 +54,32 @@ var collector struct {
 	before int64
 }
 
-// restrainGarbage keeps Go's heap within what the search's other memory leaves of budget, until release is called.
-// Left alone, the collector lets garbage grow as large as all that is live.
-func restrainGarbage(budget uint64) (release func()) {
+// liveBytes returns what the last collection found to be in use.
+func liveBytes() uint64 {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return live[0].Value.Uint64()
+}
+
+// guardMemory holds a check to its budget until release is called. It keeps Go's heap within what the search's other
+// memory leaves, since the collector would let garbage grow as large as all that is live. And it sets overfull when
+// the budget is used up, since a search can only estimate the size of the algorithm's values.
+func guardMemory(budget uint64, overfull *atomic.Bool) (release func()) {
 	collector.Lock()
 	defer collector.Unlock()
 	if collector.checks++; collector.checks == 1 {
 		collector.before = debug.SetMemoryLimit(-1)
 	}
-	before := uint64(collector.before)
+	before, others := uint64(collector.before), liveBytes()
+	// With less room than this, the collector would run without pause.
+	needed := func() uint64 { return liveBytes()/10*11 + 8<<20 }
+	exceeded := func() bool { return needed()+offheap.InUse() > others+max(budget, leastGuarded) }
 	stop := every(20*time.Millisecond, func() {
-		// With less than this above what is live, the collector would run without pause.
-		const leastRoom = 12 << 20
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		room := max(budget-min(budget, offheap.InUse()), live[0].Value.Uint64()/10*11+leastRoom)
-		debug.SetMemoryLimit(int64(min(room, before)))
+		if !overfull.Load() && exceeded() {
+			runtime.GC() // The figure may date from an earlier instance.
+			overfull.Store(exceeded())
+		}
+		debug.SetMemoryLimit(int64(min(max(budget-min(budget, offheap.InUse()), needed()), before)))
 	})
 	return func() {
 		stop()

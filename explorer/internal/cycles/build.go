@@ -254,7 +254,7 @@ func (b *builder) makeRoom(ctx context.Context, w *worker) bool {
 		b.outcome.Stopped = context.Cause(ctx).Error()
 	case uint64(b.graph.states())+uint64(len(w.arcs)) >= firstHome || uint64(b.graph.to.size)+uint64(len(w.arcs)) >= nowhere:
 		b.outcome.Stopped = "a search for cycles holds at most 2^31 states and 2^32 steps"
-	case b.Memory > 0 && needed > b.Memory:
+	case b.Memory > 0 && needed > b.Memory || b.Overfull.Load():
 		b.outcome.Stopped = search.MemoryLimit(b.Memory, b.tables)
 		b.outcome.OutOfMemory = true
 	default:

@@ -170,6 +170,7 @@ func (s *scan) searchBatch(ctx context.Context, count uint64) (complete bool, er
 	workers.Wait()
 	for i := range outcomes {
 		if errs[i] != nil || outcomes[i].Stopped != "" {
+			s.Job.Overfull.Store(false)
 			return false, errs[i]
 		}
 		s.Job.Instances.Add(1)

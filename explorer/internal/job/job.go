@@ -20,7 +20,9 @@ type Job struct {
 	MaxRounds int
 	// Instances and States count work done, for the progress display. Engines add to them in batches.
 	Instances, States atomic.Uint64
-	fills             atomic.Uint64
+	// Overfull says that the process was measured to be at its memory limit, whatever a search's own estimate says.
+	Overfull atomic.Bool
+	fills    atomic.Uint64
 }
 
 // Repeats returns how many times to call a user's function for the next memo entry, to catch an impure one: many

@@ -101,7 +101,6 @@ func probeSize(out io.Writer, plan *spec.Plan, n int, sampled bool) error {
 		count := Capped(space.Count())
 		pick = func() (*kernel.System, error) { return plan.System(space.At(random.Uint64() % count)) }
 	}
-	known := encodings{}
 	for probed, cells := 0, 0; probed < probedInstances && cells < probedCells; probed++ {
 		sys, err := pick()
 		if err != nil {
@@ -109,7 +108,7 @@ func probeSize(out io.Writer, plan *spec.Plan, n int, sampled bool) error {
 		}
 		run, _, err := walk.Random(context.Background(), sys, random, min(probedSteps, 1+probedCells/n))
 		if err == nil {
-			err = known.describeRun(out, plan, sys, run)
+			err = encodings{}.describeRun(out, plan, sys, run)
 		}
 		if err != nil {
 			return &job.Fault{Err: err, System: sys, Run: run}

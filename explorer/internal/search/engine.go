@@ -139,7 +139,7 @@ func (e *engine) halted() bool { return e.halt.Load() != uint32(running) }
 func (e *engine) interrupted() bool {
 	switch {
 	case e.walkingBack:
-	case e.ledger.exceeded():
+	case e.ledger.exceeded() || e.request.Overfull.Load():
 		e.stop(outOfMemory)
 	case e.ctx.Err() != nil:
 		e.stop(cancelled)

@@ -42,10 +42,8 @@ func (c cell) sends() int { return int(uint32(c >> aheadShift)) }
 // numbered in 16 bits.
 type capacity struct{ locals, messages, entries int }
 
-// usualCapacity comes to usualBytes at most, with the garbage of its growth.
+// usualCapacity comes to about 100 MB at most.
 var usualCapacity = capacity{locals: 1 << 16, messages: 1<<16 - 1, entries: 1 << 19}
-
-const usualBytes = 64 << 20
 
 // The tables give up on an instance by panicking, as the user's code may, so that their loops test for no errors.
 var (

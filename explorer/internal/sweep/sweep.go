@@ -49,11 +49,11 @@ func New(j *job.Job, space *topology.Space, workers int) *Sweep {
 
 // Within keeps the tables within so many bytes: they are dropped sooner, and if need be there are fewer workers.
 func (s *Sweep) Within(bytes uint64) *Sweep {
-	const leastBytes = usualBytes / 8
-	s.workers = s.workers[:max(1, min(uint64(len(s.workers)), bytes/leastBytes))]
-	for share := uint64(usualBytes); share > leastBytes && share*uint64(len(s.workers)) > bytes; share /= 2 {
-		s.room = capacity{s.room.locals / 2, s.room.messages / 2, s.room.entries / 2}
-	}
+	// Measured on rings whose tables keep filling, with the garbage of growth.
+	const fixedBytes, entryBytes, leastEntries = 24 << 20, 800, 1 << 13
+	workers := max(1, min(uint64(len(s.workers)), bytes/(fixedBytes+entryBytes*leastEntries)))
+	entries := max(leastEntries, (max(bytes/workers, fixedBytes)-fixedBytes)/entryBytes)
+	s.workers, s.room.entries = s.workers[:workers], int(min(entries, uint64(s.room.entries)))
 	return s
 }
 

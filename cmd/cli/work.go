@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -87,6 +88,9 @@ func (f *workFlags) prepare(a *app, cmd *cobra.Command) (ctx context.Context, ca
 	// A long job should not find out at its end that its result has nowhere to go.
 	if err = errors.Join(canWrite(f.out), canWrite(f.junit)); err != nil {
 		return nil, nil, err
+	}
+	if f.options.Memory > 0 {
+		debug.SetMemoryLimit(int64(f.options.Memory))
 	}
 	if f.timeout == 0 {
 		return cmd.Context(), func() {}, nil

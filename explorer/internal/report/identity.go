@@ -9,6 +9,7 @@ import (
 
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/judge"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -57,6 +58,9 @@ func New(plan *spec.Plan, options ...any) *Record {
 		params[param.Name] = param.Value
 	}
 	chosen := plan.Instances.Resolve(plan.Class, plan.Program.Signature().Knows)
+	if chosen.UIDs.String() != topology.Random().String() {
+		chosen.Seed = 0 // Nothing else reads it.
+	}
 	hash := sha256.New()
 	out := json.NewEncoder(hash)
 	_ = out.Encode([]any{ // Plain data always encodes.

@@ -119,3 +119,19 @@ func FuzzParseFaults(f *testing.F) {
 		require.Equal(t, faults, again)
 	})
 }
+
+func FuzzParseDistance(f *testing.F) {
+	for _, seed := range []string{"4.5", "-0.000001", "1e9", "1e10", "0x1p-2", "NaN", "inf", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		distance, err := model.ParseDistance(text)
+		if err != nil {
+			return
+		}
+		require.LessOrEqual(t, max(distance, -distance), model.MaxWeight)
+		again, err := model.ParseDistance(distance.String())
+		require.NoError(t, err)
+		require.Equal(t, distance, again)
+	})
+}

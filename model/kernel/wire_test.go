@@ -45,3 +45,17 @@ func TestUnpackRefusesWhatIsNoValue(t *testing.T) {
 	_, err = kernel.Unpack[bool]([]byte{1, 1})
 	require.Error(t, err, "bytes left over")
 }
+
+func FuzzUnpack(f *testing.F) {
+	f.Add(kernel.Pack(wired{}))
+	f.Add([]byte{1, 1, 1, 1, 0xff, 0x80})
+	f.Fuzz(func(t *testing.T, data []byte) {
+		value, err := kernel.Unpack[wired](data)
+		if err != nil {
+			return
+		}
+		again, err := kernel.Unpack[wired](kernel.Pack(value))
+		require.NoError(t, err)
+		require.Equal(t, value, again)
+	})
+}

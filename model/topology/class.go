@@ -188,10 +188,10 @@ func (c Class) Network(family Family, n int) (*model.Network, error) {
 	return net, c.Admits(net)
 }
 
-// Adapt returns the network as the class takes it, or the reason why it cannot. For the ring classes, a network that
+// adapt returns the network as the class takes it, or the reason why it cannot. For the ring classes, a network that
 // is one cycle is laid out afresh in ring order from its first node, with its names and weights. An undirected cycle
 // serves [Rings] too, in the direction of its first node's first port.
-func (c Class) Adapt(net *model.Network) (*model.Network, error) {
+func (c Class) adapt(net *model.Network) (*model.Network, error) {
 	if (c == Rings || c == Birings) && net != nil && c.objection(net) != nil {
 		ring, err := asRing(net, c == Rings)
 		if err != nil {

@@ -77,17 +77,17 @@ func TestACycleIsLaidOutAsARing(t *testing.T) {
 	cycle, err := topology.FromGraph(g, model.Unit)
 	require.NoError(t, err)
 	for _, class := range []topology.Class{topology.Rings, topology.Birings} {
-		ring, err := class.Adapt(cycle)
+		ring, err := topology.Adapt(class, cycle)
 		require.NoError(t, err)
 		require.NoError(t, class.Admits(ring))
 		require.Equal(t, []string{"a", "c", "b", "d"}, ring.Layout().Names)
 		for node := range 4 {
 			require.Equal(t, model.Distance(node+1)*model.Unit, ring.Link(ring.Out(node)[0]).Weight)
 		}
-		_, err = class.Adapt(network(t, topology.Line, 3))
+		_, err = topology.Adapt(class, network(t, topology.Line, 3))
 		require.ErrorContains(t, err, "not a ring")
 		for n := 1; n <= 2; n++ {
-			small, err := class.Adapt(network(t, topology.Line, n))
+			small, err := topology.Adapt(class, network(t, topology.Line, n))
 			require.NoError(t, err)
 			require.Equal(t, network(t, class.Default(), n).Links(), small.Links())
 		}

@@ -106,7 +106,7 @@ func (s Selection) firstUIDs(n int) ([]model.UID, error) {
 	_, badPorts := ParsePorts(string(s.Ports))
 	_, badWeights := ParseWeights(string(s.Weights))
 	_, badRoot := ParseRoot(string(s.Root))
-	uids, badUIDs := s.UIDs.First(n, s.Seed)
+	uids, badUIDs := s.UIDs.first(n, s.Seed)
 	if err := errors.Join(badPorts, badWeights, badRoot, badUIDs); err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (s Selection) given(class Class, n int) ([]*model.Network, error) {
 		if net.Size() != n {
 			continue
 		}
-		net, err := class.Adapt(net)
+		net, err := class.adapt(net)
 		if err != nil && len(s.Networks) > 1 {
 			err = fmt.Errorf("network %d: %w", i+1, err)
 		}

@@ -18,7 +18,7 @@ func TestParseUIDs(t *testing.T) {
 		uids, err := topology.ParseUIDs(text)
 		require.NoError(t, err)
 		require.Equal(t, text, uids.String())
-		got, err := uids.First(4, 0)
+		got, err := topology.FirstPlacement(uids, 4, 0)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
@@ -93,4 +93,22 @@ func TestDescribe(t *testing.T) {
 			Family: topology.Star, UIDs: topology.Exactly(2, 1), Ports: topology.AllPorts,
 			Weights: topology.AllWeights, Root: topology.RootAt(2),
 		}.Describe(topology.Graphs, all))
+}
+
+func FuzzParseUIDs(f *testing.F) {
+	for _, seed := range []string{"all", "1..5", "1..n+2", "1..0", "3, 1,2", "1,,2", "bit-reversal", "9223372036854775807,1,1"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		uids, err := topology.ParseUIDs(text)
+		if err != nil {
+			return
+		}
+		again, err := topology.ParseUIDs(uids.String())
+		require.NoError(t, err)
+		require.Equal(t, uids, again)
+		if space, err := (topology.Selection{UIDs: uids}).Space(topology.Rings, model.KnowsUID, 3); err == nil && space.Count().Sign() > 0 {
+			require.NoError(t, space.At(0).Validate())
+		}
+	})
 }

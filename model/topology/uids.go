@@ -149,8 +149,8 @@ func (u UIDs) Pool(n int) (k int, many bool) {
 	}
 }
 
-// First returns the one placement on n nodes that u means, or the first of many. Only [Random] uses the seed.
-func (u UIDs) First(n int, seed uint64) ([]model.UID, error) {
+// first returns the one placement on n nodes that u means, or the first of many. Only [Random] uses the seed.
+func (u UIDs) first(n int, seed uint64) ([]model.UID, error) {
 	if err := checkSize(n); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,6 @@
+package topology
+
+var (
+	Adapt          = Class.adapt
+	FirstPlacement = UIDs.first
+)

@@ -39,8 +39,10 @@ func weighted(t *testing.T, n int, directed bool, edges ...[3]int) model.Instanc
 	}
 	network, err := topology.FromEdges(n, directed, list)
 	require.NoError(t, err)
-	uids, err := topology.Ascending().First(n, 0)
-	require.NoError(t, err)
+	uids := make([]model.UID, n)
+	for position := range uids {
+		uids[position] = model.UID(position + 1)
+	}
 	return model.Instance{Network: network, UIDs: uids}
 }
 

@@ -76,6 +76,7 @@ func Run(ctx context.Context, algorithm spec.Spec, options Options) (*explorer.R
 		return nil, err
 	}
 	s := &sampler{source: from, options: options, record: report.New(from.plan, options.Seed, options.Runs, options.MaxRounds)}
+	s.searches.Plan, s.searches.MaxRounds = s.plan, options.MaxRounds
 	s.record.Job.Sampled, s.record.Job.Scope = true, s.describe()
 	s.record.Shard, s.record.Shards = options.Shard.Index, max(1, options.Shard.Count)
 	if options.Shard.Count > 0 {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/model"
 )
@@ -20,6 +21,8 @@ type sampler struct {
 	*source
 	options Options
 	record  *report.Record
+	// searches is shared by the searches for loops.
+	searches job.Job
 	// size and done are for the progress display.
 	size, done atomic.Int64
 }

@@ -63,7 +63,9 @@ func (t *trial) explore(instance model.Instance, ordinal int) error {
 	switch {
 	case t.found != nil:
 	case t.branches(first.Run):
-		err = t.branch(walker, first)
+		if err = t.branch(walker, first); err == nil && t.found == nil && ordinal%searchEvery == searchEvery-1 {
+			err = t.searchLoops(walker.System)
+		}
 	default:
 		if ordinal%climbEvery == climbEvery/2 {
 			walker, first, err = t.climb(walker, first)

@@ -18,6 +18,7 @@ type gossip struct {
 	knows model.Knowledge
 	start func(model.Node) int
 	hear  func(own, heard model.UID) bool
+	quiet func(own model.UID) bool
 }
 
 type gossipState struct {
@@ -36,7 +37,10 @@ func (g gossip) Start(n model.Node) gossipState {
 	return s
 }
 
-func (gossip) Send(s gossipState, out model.Port) (model.UID, bool) {
+func (g gossip) Send(s gossipState, out model.Port) (model.UID, bool) {
+	if g.quiet != nil && g.quiet(s.Own) {
+		return 0, false
+	}
 	return s.Best, s.Round < 3 && (out == 0 || s.Round > 0)
 }
 
@@ -187,6 +191,10 @@ func TestComparisonBasedCatchesArithmeticOnUIDs(t *testing.T) {
 		},
 		"a threshold": {
 			gossip{start: func(n model.Node) int { return flag(n.UID() > 3) }}, topology.Ascending(), 0, "on UIDs 2,3,4",
+		},
+		"silence on the first link": {
+			gossip{quiet: func(own model.UID) bool { return own == 1000003 }},
+			topology.Ascending(), 1, "the messages do not correspond",
 		},
 		"a table by UID": {
 			gossip{start: func(n model.Node) int { return make([]int, 10)[n.UID()] }},

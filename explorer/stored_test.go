@@ -123,6 +123,26 @@ func TestResumingStillFindsTheViolation(t *testing.T) {
 	}
 }
 
+func TestAFailedSaveLeavesTheLastCheckpointAndTheCheckGoesOn(t *testing.T) {
+	algorithm := spec.Machine("counters", counters{limit: 9}, natural)
+	options := explorer.Options{Scope: spec.Sizes(3, 3), Checkpoint: t.TempDir(), MaxStates: 300}
+	check(t, algorithm, options)
+	path := filepath.Join(options.Checkpoint, "checkpoint")
+	saved, err := os.ReadFile(path)
+	require.NoError(t, err)
+	// A folder in the place of the file being written stands in for a full disk.
+	require.NoError(t, os.MkdirAll(filepath.Join(path+".partial", "in-the-way"), 0o777))
+
+	options.MaxStates = 0
+	result := check(t, algorithm, options)
+	assert.Equal(t, explorer.Holds, result.Verdict)
+	assert.EqualValues(t, 10*10*10, result.Sizes[0].States)
+	assert.Contains(t, strings.Join(result.Notes, "\n"), "could not be saved")
+	left, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, saved, left)
+}
+
 func TestAWrongCheckpointIsRefusedAndLeftAlone(t *testing.T) {
 	algorithm := spec.Machine("counters", counters{limit: 9}, natural)
 	options := explorer.Options{Scope: spec.Sizes(3, 3), Checkpoint: t.TempDir(), MaxStates: 300}

@@ -6,10 +6,8 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/recount-checker/recount/counterexamples/render"
@@ -39,27 +37,6 @@ func (a *app) paint(verdict explorer.Verdict, text string) string {
 	const red, green, yellow = 31, 32, 33
 	colour := map[int]int{exitHolds: green, exitViolated: red, exitInconclusive: yellow}[exitCode(verdict)]
 	return fmt.Sprintf("\x1b[1;%dm%s\x1b[0m", colour, text)
-}
-
-// progress returns a callback that draws a bar on stderr, or nil if that is no terminal, and a way to clear the bar.
-func (a *app) progress(algorithm string) (show func(explorer.Progress), stop func()) {
-	if _, isTerminal := terminalWidth(a.stderr); !isTerminal {
-		return nil, func() {}
-	}
-	const full = 1000
-	bar := progressbar.NewOptions(full, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetWidth(12),
-		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
-	began := time.Now()
-	show = func(p explorer.Progress) {
-		done, unit := p.Instances, "instances"
-		if p.States > 0 {
-			done, unit = p.States, "states"
-		}
-		rate := strings.ReplaceAll(humanize.SIWithDigits(float64(done)/time.Since(began).Seconds(), 1, "/s"), " ", "")
-		bar.Describe(fmt.Sprintf("%s n=%d: %s %s, %s, %s", algorithm, p.Size, comma(done), unit, rate, humanize.IBytes(p.Memory)))
-		_ = bar.Set(min(full-1, int(full*float64(p.Instances)/float64(max(p.Total, 1))))) // It is only a display.
-	}
-	return show, func() { _ = bar.Clear() }
 }
 
 func comma(count uint64) string { return humanize.Comma(int64(count)) }

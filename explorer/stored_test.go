@@ -113,8 +113,7 @@ func TestAResumedCheckEndsAsAnUninterruptedOne(t *testing.T) {
 func TestResumingStillFindsTheViolation(t *testing.T) {
 	low := properties.Invariant("low", properties.Some(func(count int) bool { return count < 9 }))
 	algorithm := spec.Machine("counters", counters{limit: 9}, low)
-	options := explorer.Options{Scope: spec.Sizes(3, 3), Checkpoint: t.TempDir(), MaxStates: 300}
-	require.Equal(t, explorer.Inconclusive, check(t, algorithm, options).Verdict)
+	options, _, _ := stopEarly(t, algorithm)
 	options.MaxStates = 0
 	for range 2 { // The second time, the checkpoint is that of the finished check.
 		result := check(t, algorithm, options)
@@ -123,13 +122,20 @@ func TestResumingStillFindsTheViolation(t *testing.T) {
 	}
 }
 
-func TestAFailedSaveLeavesTheLastCheckpointAndTheCheckGoesOn(t *testing.T) {
-	algorithm := spec.Machine("counters", counters{limit: 9}, natural)
-	options := explorer.Options{Scope: spec.Sizes(3, 3), Checkpoint: t.TempDir(), MaxStates: 300}
-	check(t, algorithm, options)
-	path := filepath.Join(options.Checkpoint, "checkpoint")
+// stopEarly cuts a check of three nodes short, and returns its options and the checkpoint that it left.
+func stopEarly(t *testing.T, algorithm spec.Spec) (options explorer.Options, path string, saved []byte) {
+	t.Helper()
+	options = explorer.Options{Scope: spec.Sizes(3, 3), Checkpoint: t.TempDir(), MaxStates: 300}
+	require.Equal(t, explorer.Inconclusive, check(t, algorithm, options).Verdict)
+	path = filepath.Join(options.Checkpoint, "checkpoint")
 	saved, err := os.ReadFile(path)
 	require.NoError(t, err)
+	return options, path, saved
+}
+
+func TestAFailedSaveLeavesTheLastCheckpointAndTheCheckGoesOn(t *testing.T) {
+	algorithm := spec.Machine("counters", counters{limit: 9}, natural)
+	options, path, saved := stopEarly(t, algorithm)
 	// A folder in the place of the file being written stands in for a full disk.
 	require.NoError(t, os.MkdirAll(filepath.Join(path+".partial", "in-the-way"), 0o777))
 
@@ -145,11 +151,7 @@ func TestAFailedSaveLeavesTheLastCheckpointAndTheCheckGoesOn(t *testing.T) {
 
 func TestAWrongCheckpointIsRefusedAndLeftAlone(t *testing.T) {
 	algorithm := spec.Machine("counters", counters{limit: 9}, natural)
-	options := explorer.Options{Scope: spec.Sizes(3, 3), Checkpoint: t.TempDir(), MaxStates: 300}
-	check(t, algorithm, options)
-	path := filepath.Join(options.Checkpoint, "checkpoint")
-	saved, err := os.ReadFile(path)
-	require.NoError(t, err)
+	options, path, saved := stopEarly(t, algorithm)
 	flipped := slices.Clone(saved)
 	flipped[len(flipped)-10] ^= 1
 	for _, c := range []struct {
@@ -166,7 +168,7 @@ func TestAWrongCheckpointIsRefusedAndLeftAlone(t *testing.T) {
 		{algorithm, []byte(strings.Replace(string(saved), "checkpoint 1", "checkpoint 2", 1)), "format version 2"},
 	} {
 		require.NoError(t, os.WriteFile(path, c.stored, 0o666))
-		_, err = explorer.Check(t.Context(), c.algorithm, options)
+		_, err := explorer.Check(t.Context(), c.algorithm, options)
 		require.ErrorContains(t, err, c.want)
 		left, err := os.ReadFile(path)
 		require.NoError(t, err)

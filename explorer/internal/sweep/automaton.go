@@ -42,7 +42,7 @@ func (c cell) sends() int { return int(uint32(c >> aheadShift)) }
 // numbered in 16 bits.
 type capacity struct{ locals, messages, entries int }
 
-// usualCapacity comes to about 100 MB at most.
+// usualCapacity comes to about 800 MiB on rings whose tables keep filling, with the garbage of dropped ones.
 var usualCapacity = capacity{locals: 1 << 16, messages: 1<<16 - 1, entries: 1 << 19}
 
 // The tables give up on an instance by panicking, as the user's code may, so that their loops test for no errors.

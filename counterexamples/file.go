@@ -2,6 +2,7 @@ package counterexamples
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/recount-checker/recount/counterexamples/outfile"
 )
 
 const (
@@ -46,13 +49,29 @@ func (t *Trace) Write(w io.Writer) error {
 	return err
 }
 
-// Save writes the trace to a file, making its folder if need be.
+// Save writes the trace to a file atomically, making its folder if need be. It replaces only a trace or an empty file,
+// whose mode it keeps.
 func (t *Trace) Save(path string) error {
-	var text bytes.Buffer
-	if err := errors.Join(t.Write(&text), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+	if err := CanSave(path); err != nil {
 		return err
 	}
-	return os.WriteFile(path, text.Bytes(), 0o666)
+	return outfile.Write(path, t.Write)
+}
+
+// CanSave returns an error if path holds a file that [Trace.Save] would not replace.
+func CanSave(path string) error {
+	return outfile.Kind{Name: "trace", Format: format, Keys: []string{"format"}}.Admit(path)
+}
+
+// SaveIn writes the trace into a folder, under a name made of the label and its content, and returns the path. So a
+// repeated trace makes one file, and a new one replaces none.
+func (t *Trace) SaveIn(folder, label string) (string, error) {
+	var text bytes.Buffer
+	if err := t.Write(&text); err != nil {
+		return "", err
+	}
+	digest := sha256.Sum256(text.Bytes())
+	return outfile.Add(filepath.Join(folder, fmt.Sprintf("%s-%x.json", outfile.Name(label), digest[:4])), text.Bytes(), nil)
 }
 
 // Load reads a trace file.

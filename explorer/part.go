@@ -47,6 +47,14 @@ func (p *Part) Result() *Result {
 // Finished reports whether the shard did all its work.
 func (p *Part) Finished() bool { return p.record() != nil && p.record().Finished }
 
+// Supersedes reports whether nothing is lost if p takes the place of an earlier part: both are the same shard of the
+// same job and build, and p got at least as far.
+func (p *Part) Supersedes(earlier *Part) bool {
+	now, was := p.record(), earlier.record()
+	return now != nil && was != nil && now.Job.Match(&was.Job) == nil && now.Shard == was.Shard && now.Shards == was.Shards &&
+		(now.Finished || !was.Finished && (now.Least != nil || was.Least == nil))
+}
+
 func checksum(record []byte) (string, error) {
 	var tree any
 	decoder := json.NewDecoder(bytes.NewReader(record))

@@ -69,12 +69,17 @@ type app struct {
 	code int
 	// shardFinished says that a finished shard result was written.
 	shardFinished bool
+	// inputs are the files that the command reads.
+	inputs []namedFile
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	if err := root.ExecuteContext(ctx); err != nil {
+		if failure := a.retractJUnit(junitPath(args), err.Error()); failure != nil {
+			a.warn("%v", failure)
+		}
 		if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
 			a.warn("nothing was decided: %v", context.Cause(ctx))
 			return exitInconclusive
@@ -99,6 +104,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Example:       a.examples("list", "check lcr --n 1..10", "check hs/one-sided-relay", "sample hs --n 1..40"),
 		SilenceUsage:  true,
 		SilenceErrors: true,
+
+		PersistentPreRunE: a.guardFiles,
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/xml"
-	"io"
+	"os"
+	"slices"
 	"strings"
 
+	"github.com/recount-checker/recount/counterexamples/outfile"
 	"github.com/recount-checker/recount/counterexamples/render"
 	"github.com/recount-checker/recount/explorer"
 )
@@ -84,6 +87,48 @@ func entrySuite(entries []entry) junitSuite {
 	return suite
 }
 
+// junitPath finds the value of --junit, even among arguments that do not parse.
+func junitPath(args []string) (path string) {
+	for i, arg := range args {
+		if value, found := strings.CutPrefix(arg, "--junit="); found {
+			path = value
+		} else if arg == "--junit" && i+1 < len(args) {
+			path = args[i+1]
+		}
+	}
+	return path
+}
+
+// retractJUnit replaces a report by one with an error, so that CI does not show an earlier run's verdicts as this one's.
+// It leaves any other file alone.
+func (a *app) retractJUnit(path, why string) error {
+	if !isJUnit(path) || slices.ContainsFunc(a.inputs, namedFile{path: path}.replaces) {
+		return nil
+	}
+	failed := junitCase{Name: "command", Class: a.name, Error: &junitProblem{Message: why}}
+	return writeJUnit(path, junitSuite{Name: a.name, Errors: 1, Cases: []junitCase{failed}})
+}
+
+func isJUnit(path string) bool {
+	if outfile.IsStream(path) {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	for in := xml.NewDecoder(file); ; {
+		token, err := in.Token()
+		if text, isText := token.(xml.CharData); err != nil || isText && len(bytes.TrimSpace(text)) > 0 {
+			return false
+		}
+		if root, found := token.(xml.StartElement); found {
+			return root.Name.Local == "testsuites" || root.Name.Local == "testsuite"
+		}
+	}
+}
+
 func writeJUnit(path string, suite junitSuite) error {
 	suite.Tests = len(suite.Cases)
 	text, err := xml.MarshalIndent(struct {
@@ -93,8 +138,5 @@ func writeJUnit(path string, suite junitSuite) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(path, func(w io.Writer) error {
-		_, err := io.WriteString(w, xml.Header+string(text)+"\n")
-		return err
-	})
+	return outfile.Write(path, outfile.Bytes([]byte(xml.Header+string(text)+"\n")))
 }

@@ -2,18 +2,17 @@ package cli
 
 import (
 	"bytes"
-	"crypto/sha256"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/recount-checker/recount/counterexamples"
+	"github.com/recount-checker/recount/counterexamples/outfile"
 	"github.com/recount-checker/recount/counterexamples/render"
 	"github.com/recount-checker/recount/explorer"
 )
@@ -42,21 +41,36 @@ func (a *app) deliver(result *explorer.Result, f *outputFlags, shard explorer.Sh
 	} else {
 		a.printResult(result)
 	}
+	// The report goes first, so that a name that recount picks for the shard cannot be the report's.
+	var err error
+	if f.junit != "" {
+		err = writeJUnit(f.junit, resultSuite(result))
+	}
 	if result.Part != nil && (f.out != "" || !f.json) {
-		path := f.out
-		if path == "" {
-			path = fmt.Sprintf("%s-shard-%d-of-%d.json", fileName(result.Algorithm), shard.Index, shard.Count)
+		err = errors.Join(err, a.saveShard(result, f.out, shard))
+	}
+	return err
+}
+
+func (a *app) saveShard(result *explorer.Result, path string, shard explorer.Shard) error {
+	var text bytes.Buffer
+	err := writeJSON(&text, result)
+	if err != nil {
+		return err
+	}
+	if path == "" {
+		path = fmt.Sprintf("%s-shard-%d-of-%d.json", outfile.Name(result.Algorithm), shard.Index, shard.Count)
+		if path, err = outfile.Add(path, text.Bytes(), func(taken string) bool {
+			earlier, err := readPart(taken)
+			return err == nil && result.Part.Supersedes(earlier)
+		}); err == nil {
 			a.warn("the shard's result goes to %s", path)
 		}
-		if err := writeFile(path, func(w io.Writer) error { return writeJSON(w, result) }); err != nil {
-			return err
-		}
-		a.shardFinished = result.Part.Finished()
+	} else if err = shardKind.Admit(path); err == nil {
+		err = outfile.Write(path, outfile.Bytes(text.Bytes()))
 	}
-	if f.junit != "" {
-		return writeJUnit(f.junit, resultSuite(result))
-	}
-	return nil
+	a.shardFinished = err == nil && result.Part.Finished()
+	return err
 }
 
 // saveCounterexample does not fail the command: the counterexample is worth more than its file.
@@ -75,23 +89,17 @@ func (a *app) saveCounterexample(found *explorer.Counterexample, f *outputFlags)
 	}
 }
 
-// saveTrace takes a file or a folder. In a folder the name depends on the content, so no other trace is overwritten.
+// saveTrace takes a file or a folder.
 func saveTrace(trace *counterexamples.Trace, path string) (string, error) {
-	if path == "" {
-		path = traceFolder + "/"
-	}
-	if info, err := os.Stat(path); os.IsPathSeparator(path[len(path)-1]) || err == nil && info.IsDir() {
-		hash := sha256.New()
-		if err = trace.Write(hash); err != nil {
-			return "", err
-		}
-		path = filepath.Join(path, fmt.Sprintf("%s-%x.json", fileName(trace.Algorithm), hash.Sum(nil)[:4]))
+	if path == "" || namesFolder(path) {
+		return trace.SaveIn(cmp.Or(path, traceFolder), trace.Algorithm)
 	}
 	return path, trace.Save(path)
 }
 
-func fileName(algorithm string) string {
-	return strings.Trim(regexp.MustCompile(`[^A-Za-z0-9_]+`).ReplaceAllString(algorithm, "-"), "-")
+func namesFolder(path string) bool {
+	info, err := os.Stat(path)
+	return os.IsPathSeparator(path[len(path)-1]) || err == nil && info.IsDir()
 }
 
 func (a *app) printTrace(w io.Writer, trace *counterexamples.Trace) {
@@ -106,42 +114,19 @@ func (a *app) printReplayHint(path string) {
 	}
 }
 
-// writeFile replaces a file whole or not at all.
+// writeFile renders the whole content first, so that a failure sends nothing down a pipe either.
 func writeFile(path string, write func(io.Writer) error) error {
 	var text bytes.Buffer
 	if err := write(&text); err != nil {
 		return err
 	}
-	// A device, pipe or link such as /dev/stdout is written through, not replaced.
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, text.Bytes(), 0o666)
-	}
-	partial := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
-	err := os.MkdirAll(filepath.Dir(path), 0o777)
-	if err == nil {
-		err = os.WriteFile(partial, text.Bytes(), 0o666)
-	}
-	if err == nil {
-		err = os.Rename(partial, path)
-	}
-	if err != nil {
-		_ = os.Remove(partial) // It may not exist.
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
+	return outfile.Write(path, outfile.Bytes(text.Bytes()))
 }
 
-// canWrite tries out the folder of a file that will be written later. It accepts the empty path.
+// canWrite tries out a file that will be written later. It accepts the empty path.
 func canWrite(path string) error {
-	info, err := os.Lstat(path)
-	switch {
-	case err == nil && info.IsDir():
-		return fmt.Errorf("cannot write %s: it is a folder", path)
-	case path == "" || err == nil:
+	if path == "" {
 		return nil
 	}
-	if err = writeFile(path, func(io.Writer) error { return nil }); err != nil {
-		return err
-	}
-	return os.Remove(path)
+	return outfile.Try(path)
 }

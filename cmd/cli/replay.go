@@ -80,6 +80,7 @@ func (a *app) replay(path string, f *replayFlags) error {
 		shown := renderOptions(a.stdout)
 		_, interactive := terminalWidth(a.stdin)
 		options := debugger.Options{Colour: shown.Colour, Width: shown.Width, Prompt: interactive}
+		options.CanSave = func(path string) error { return a.admit(namedFile{"save", path}, nil) }
 		return debugger.Run(a.stdin, a.stdout, algorithm, trace, options)
 	}
 	return a.showReplay(trace, replayed, f)

@@ -85,10 +85,6 @@ func (f *workFlags) prepare(a *app, cmd *cobra.Command) (ctx context.Context, ca
 	if f.out != "" && f.options.Shard.Count == 0 {
 		f.options.Shard.Count = 1
 	}
-	// A long job should not find out at its end that its result has nowhere to go.
-	if err = errors.Join(canWrite(f.out), canWrite(f.junit)); err != nil {
-		return nil, nil, err
-	}
 	if f.options.Memory > 0 {
 		debug.SetMemoryLimit(int64(f.options.Memory))
 	}

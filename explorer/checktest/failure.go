@@ -2,7 +2,6 @@ package checktest
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,7 +19,7 @@ func (c *config) failWith(t testing.TB, result *explorer.Result) {
 	t.Helper()
 	found := result.Counterexample
 	ending := ""
-	if path, err := save(found.Trace, c.folder); err != nil {
+	if path, err := found.Trace.SaveIn(c.folder, result.Algorithm+"-"+found.Property); err != nil {
 		ending = fmt.Sprintf("the trace could not be saved: %v", err)
 	} else {
 		ending = fmt.Sprintf("saved: %s\nreplay: %s", path, replayCommand(path))
@@ -35,21 +34,6 @@ func shown(trace *counterexamples.Trace) string {
 		return fmt.Sprintf("the trace cannot be shown: %v\n", err)
 	}
 	return text.String()
-}
-
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
-// save names a trace after its content, so that a repeated failure makes one file and a new one replaces none.
-func save(trace *counterexamples.Trace, folder string) (string, error) {
-	var text bytes.Buffer
-	if err := trace.Write(&text); err != nil {
-		return "", err
-	}
-	const longest = 100
-	name := unsafeInName.ReplaceAllString(trace.Algorithm+"-"+trace.Violation.Property, "-")
-	digest := sha256.Sum256(text.Bytes())
-	path := filepath.Join(folder, fmt.Sprintf("%s-%x.json", strings.TrimLeft(name[:min(len(name), longest)], "-"), digest[:4]))
-	return path, trace.Save(path)
 }
 
 var safeInShell = regexp.MustCompile(`^[A-Za-z0-9_./:-]+$`)

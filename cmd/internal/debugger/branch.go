@@ -132,7 +132,14 @@ func (d *debugger) save(path string) error {
 	if path == "" {
 		return errors.New("save needs the name of a file")
 	}
-	if err := d.trace.Save(path); err != nil {
+	var err error
+	if d.options.CanSave != nil {
+		err = d.options.CanSave(path)
+	}
+	if err == nil {
+		err = d.trace.Save(path)
+	}
+	if err != nil {
 		return fmt.Errorf("the trace is not saved: %w", err)
 	}
 	d.say("Saved steps 0 to %d in %s.", d.run.Len(), path)

@@ -28,7 +28,9 @@ type Options struct {
 	// Prompt says that a person is typing: there is a prompt, an empty line steps forward, and a bad command is
 	// explained. Otherwise the input is a script: each command is echoed, and the first bad one ends it with an error.
 	Prompt bool
-	_      struct{}
+	// CanSave, if set, says why a trace must not be saved at a path.
+	CanSave func(path string) error
+	_       struct{}
 }
 
 // Run reads commands, one to a line, until "quit" or the end of the input. It shows the trace as the algorithm

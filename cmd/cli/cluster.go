@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -22,7 +23,7 @@ func (a *app) clusterCommand() *cobra.Command {
 			return errors.New("cluster needs a scheduler: slurm or kubernetes")
 		},
 	}
-	cmd.AddCommand(a.slurmCommand(), a.kubernetesCommand(), a.taskCommand())
+	cmd.AddCommand(a.slurmCommand(), a.kubernetesCommand(), a.taskCommand(), a.jobMergeCommand())
 	return cmd
 }
 
@@ -35,8 +36,9 @@ func addJobFlags(cmd *cobra.Command, job *cluster.Job, dir, dirHelp string) {
 	cmd.Flags().SetInterspersed(false) // What follows the job's first word belongs to the job.
 }
 
-// vetJob finds a mistake in a job's arguments here, and not in every task.
-func (a *app) vetJob(args []string) error {
+// vetJob finds a mistake in a job's arguments here, and not in every task. It then gives the job those arguments, and
+// an ID if it has none.
+func (a *app) vetJob(job *cluster.Job, args []string) error {
 	if len(args) == 0 || args[0] != "check" && args[0] != "sample" {
 		return errors.New("give the job after the flags, as in: --shards 8 -- check lcr --n 13")
 	}
@@ -62,6 +64,9 @@ func (a *app) vetJob(args []string) error {
 	if err == nil {
 		_, err = algorithm.Plan(spec.Scope{})
 	}
+	if job.Args = args; err == nil && job.ID == "" {
+		err = job.Identify(algorithm.Name(), topologyFile(cmd))
+	}
 	return err
 }
 
@@ -74,10 +79,9 @@ func (a *app) slurmCommand() *cobra.Command {
 		Short:   "Submit a Slurm job array, and a merge that waits for it",
 		Example: a.examples("cluster slurm --shards 64 --sbatch=--partition=long -- check hs --n 14"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if err = a.vetJob(args); err != nil {
+			if err = a.vetJob(&job, args); err != nil {
 				return err
 			}
-			job.Args = args
 			if job.Dir, err = filepath.Abs(job.Dir); err != nil {
 				return err
 			}
@@ -92,7 +96,7 @@ func (a *app) slurmCommand() *cobra.Command {
 			array, merge, err := job.SubmitSlurm(cmd.Context(), options)
 			if err == nil {
 				fmt.Fprintf(a.stdout, "Submitted %d shards as job %s, and their merge as job %s.\nThe verdict will be in %s\n",
-					job.Shards, array, merge, filepath.Join(job.Dir, "result.txt"))
+					job.Shards, array, merge, job.ResultFile(".txt"))
 			}
 			return err
 		},
@@ -111,10 +115,10 @@ func (a *app) kubernetesCommand() *cobra.Command {
 		Short:   "Print a Kubernetes Indexed Job",
 		Example: a.examples("cluster kubernetes --shards 64 --image recount:1 -- check hs --n 14"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if err := a.vetJob(args); err != nil {
+			if err := a.vetJob(&job, args); err != nil {
 				return err
 			}
-			job.Args = args
+			job.ID = "" // Only a pod sees the image's build and the volume's files.
 			fmt.Fprint(a.stdout, job.Kubernetes(pods))
 			return nil
 		},
@@ -141,10 +145,10 @@ func (a *app) taskCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("the scheduler did not set %s to the task's index", indexVariable)
 			}
-			if err = a.vetJob(args); err != nil {
+			if err = a.vetJob(&job, args); err != nil {
 				return err
 			}
-			job.Args = args
+			a.warn("the shard's result goes to %s", job.ShardFile(index))
 			if a.code = a.execute(cmd.Context(), job.ShardArgs(index)); a.shardFinished {
 				a.code = 0
 			}
@@ -153,5 +157,30 @@ func (a *app) taskCommand() *cobra.Command {
 	}
 	addJobFlags(cmd, &job, ".", "the shared `folder`")
 	cmd.Flags().StringVar(&indexVariable, "index-from", "", "the environment `variable` that holds the task's index")
+	cmd.Flags().StringVar(&job.ID, "id", "", "the job's `name` in its files")
+	return cmd
+}
+
+// jobMergeCommand is what Slurm runs after the tasks. It merges one job's shards, whatever else is in the folder.
+func (a *app) jobMergeCommand() *cobra.Command {
+	var job cluster.Job
+	cmd := &cobra.Command{
+		Use:    "merge",
+		Hidden: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			args := []string{"merge", "--trace", job.Traces()}
+			for index := range job.Shards {
+				if _, err := os.Stat(job.ShardFile(index)); err == nil {
+					args = append(args, job.ShardFile(index))
+				}
+			}
+			var asJSON, asText bytes.Buffer
+			(&app{name: a.name, stdout: &asJSON, stderr: a.stderr}).execute(cmd.Context(), append(args, "--json"))
+			a.code = (&app{name: a.name, stdout: &asText, stderr: &asText}).execute(cmd.Context(), args)
+			return job.Publish(asJSON.Bytes(), asText.Bytes())
+		},
+	}
+	addJobFlags(cmd, &job, ".", "the shared `folder`")
+	cmd.Flags().StringVar(&job.ID, "id", "", "the job's `name` in its files")
 	return cmd
 }

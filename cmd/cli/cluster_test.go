@@ -29,6 +29,14 @@ func output(t *testing.T, program string, args ...string) string {
 	return string(text)
 }
 
+// only returns the one file that matches a pattern, or "".
+func only(dir, pattern string) string {
+	if matches, _ := filepath.Glob(filepath.Join(dir, pattern)); len(matches) == 1 {
+		return matches[0]
+	}
+	return ""
+}
+
 func TestClusterManifestIsAnIndexedJobWhosePodsAddUp(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), `a: "b" $(HOME)`)
 	var job batchv1.Job
@@ -50,14 +58,14 @@ func TestClusterManifestIsAnIndexedJobWhosePodsAddUp(t *testing.T) {
 		output(t, command[0], command[1:]...)
 	}
 	assert.JSONEq(t, output(t, "recount", "check", "hs", "--n", "5", "--json"),
-		output(t, "recount", "merge", "--json", filepath.Join(dir, "shard-0.json"), filepath.Join(dir, "shard-1.json")))
+		output(t, "recount", "merge", "--json", only(dir, "shard-*-0.json"), only(dir, "shard-*-1.json")))
 }
 
 // working waits until a task has saved some progress, and returns the process that does its check.
 func working(t *testing.T, dir, array, index string) (pid string) {
 	t.Helper()
 	require.Eventually(t, func() bool {
-		saved, _ := os.ReadFile(filepath.Join(dir, "checkpoints", index, "checkpoint"))
+		saved, _ := os.ReadFile(only(dir, "checkpoints/*/"+index+"/checkpoint"))
 		return regexp.MustCompile(`"covered":[1-9]`).Match(saved)
 	}, time.Minute, 5*time.Millisecond)
 	id := strings.TrimSpace(output(t, "squeue", "--noheader", "--format=%A", "--jobs="+array+"_"+index))
@@ -92,9 +100,9 @@ func TestClusterJobOnSlurmSurvivesAKillAndARequeue(t *testing.T) {
 	merged, err := os.ReadFile(filepath.Join(dir, "result.json"))
 	require.NoError(t, err)
 	assert.JSONEq(t, output(t, "recount", append(job, "--json")...), string(merged))
-	for _, name := range []string{"shard-0.json", "shard-2.json"} {
+	for _, name := range []string{"shard-*-0.json", "shard-*-2.json"} {
 		var shard explorer.Result
-		text, err := os.ReadFile(filepath.Join(dir, name))
+		text, err := os.ReadFile(only(dir, name))
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(text, &shard))
 		assert.Positive(t, shard.Resumed, name)

@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"github.com/recount-checker/recount/counterexamples/outfile"
 )
 
 // The number of shards is written into the script, since Slurm's own count changes when one index is resubmitted.
@@ -32,18 +33,13 @@ exit "$status"
 
 const mergeScript = `#!/bin/sh
 #SBATCH --job-name=recount-merge
-dir=%[2]s
-%[1]s merge --json --trace "$dir/traces/" "$dir"/shard-*.json >"$dir/result.json"
-%[1]s merge --trace "$dir/traces/" "$dir"/shard-*.json >"$dir/result.part" 2>&1
-status=$?
-mv "$dir/result.part" "$dir/result.txt"
-exit "$status"
+exec %s
 `
 
 // SlurmScripts returns the batch scripts of the job array and of the merge.
 func (j Job) SlurmScripts() (shard, merge string) {
 	return fmt.Sprintf(shardScript, j.Shards-1, j.CPUs, shellescape.QuoteCommand(j.task("SLURM_ARRAY_TASK_ID"))),
-		fmt.Sprintf(mergeScript, shellescape.Quote(j.Program), shellescape.Quote(j.Dir))
+		fmt.Sprintf(mergeScript, shellescape.QuoteCommand(j.command("merge")))
 }
 
 // SubmitSlurm writes the scripts into the job's folder, submits them with the given extra options of sbatch, and
@@ -52,21 +48,15 @@ func (j Job) SubmitSlurm(ctx context.Context, options []string) (array, merge st
 	if _, err = exec.LookPath("sbatch"); err != nil {
 		return "", "", errors.New("sbatch is not on the PATH: run this where Slurm jobs are submitted, or use --dry-run")
 	}
-	if err = os.MkdirAll(j.Dir, 0o777); err != nil {
+	if err = j.becomeLatest(); err != nil {
 		return "", "", err
 	}
-	// The verdict of an earlier submission must not be taken for this one's.
-	for _, stale := range []string{"result.txt", "result.json"} {
-		if err = os.Remove(path.Join(j.Dir, stale)); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return "", "", err
-		}
-	}
 	shardText, mergeText := j.SlurmScripts()
-	if array, err = j.sbatch(ctx, "shard.sh", shardText, "shard-%a.log", options); err != nil {
+	if array, err = j.sbatch(ctx, "shard", shardText, "-%a.log", options); err != nil {
 		return "", "", err
 	}
 	// The merge runs however the tasks end: it is what reports a missing shard.
-	merge, err = j.sbatch(ctx, "merge.sh", mergeText, "merge.log", append(slices.Clip(options), "--dependency=afterany:"+array))
+	merge, err = j.sbatch(ctx, "merge", mergeText, ".log", append(slices.Clip(options), "--dependency=afterany:"+array))
 	if err != nil {
 		err = fmt.Errorf("the array was submitted as job %s, but not its merge: %w", array, err)
 	}
@@ -74,11 +64,12 @@ func (j Job) SubmitSlurm(ctx context.Context, options []string) (array, merge st
 }
 
 func (j Job) sbatch(ctx context.Context, name, script, log string, options []string) (id string, err error) {
-	file := path.Join(j.Dir, name)
-	if err = os.WriteFile(file, []byte(script), 0o666); err != nil {
+	name += "-" + j.ID
+	file, err := outfile.Add(path.Join(j.Dir, name+".sh"), []byte(script), nil)
+	if err != nil {
 		return "", err
 	}
-	output := "--output=" + path.Join(strings.ReplaceAll(j.Dir, "%", "%%"), log)
+	output := "--output=" + path.Join(strings.ReplaceAll(j.Dir, "%", "%%"), name+log)
 	cmd := exec.CommandContext(ctx, "sbatch", slices.Concat([]string{"--parsable", output}, options, []string{file})...)
 	var complaint bytes.Buffer
 	cmd.Stderr = &complaint

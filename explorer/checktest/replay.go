@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/recount-checker/recount/counterexamples"
+	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/spec"
@@ -38,7 +39,7 @@ func Reproduces(t testing.TB, algorithm spec.Spec, path string) {
 // StaysFixed is the regression test for bugs that were fixed: it requires that no counterexample at path violates its
 // property any more. A fix usually changes the run, and a trace that can no longer be followed would test nothing.
 // So besides replaying its choices, StaysFixed checks the property exhaustively on the trace's own instance and
-// setting, as far as 100,000 states go.
+// setting, and fails unless that proves it: the search must end within a million states, and not be vacuous.
 //
 // Path is as for [Reproduces], except that traces of the Spec's broken variants are left out too.
 func StaysFixed(t testing.TB, algorithm spec.Spec, path string) {
@@ -55,9 +56,14 @@ func StaysFixed(t testing.TB, algorithm spec.Spec, path string) {
 		if !replayed.Gone && len(replayed.Run.Steps) > 0 {
 			return fmt.Sprintf("%s is still violated. %s\n%s", trace.Violation.Property, replayed.Explanation, shown(trace))
 		}
-		c := configure([]Option{Scope(scopeOf(trace, replayed)), MaxStates(100_000)})
-		if found := c.explore(t, s, c.check).Counterexample; found != nil {
+		c := configure([]Option{Scope(scopeOf(trace, replayed)), MaxStates(1_000_000)})
+		result := c.explore(t, s, c.check)
+		if found := result.Counterexample; found != nil {
 			return fmt.Sprintf("%s is still violated on its instance, by another run.\n%s", found.Property, shown(found.Trace))
+		}
+		if result.Verdict != explorer.Holds {
+			return fmt.Sprintf("%s is not proved on its instance, so the bug may still be there: %s\nscope: %s",
+				trace.Violation.Property, result.Reason, result.Scope)
 		}
 		return ""
 	})
@@ -113,16 +119,13 @@ func traceFiles(path string) (files []string, err error) {
 
 // scopeOf is the one instance and setting of a trace.
 func scopeOf(trace *counterexamples.Trace, replayed *counterexamples.Replayed) spec.Scope {
-	instance := replayed.System.Instance()
+	instance, setting := replayed.System.Instance(), replayed.System.Setting()
+	setting.Channels, setting.Initiators = cmp.Or(setting.Channels, model.FIFO), cmp.Or(setting.Initiators, model.Everyone)
 	return spec.Scope{
 		Instances: topology.Selection{
 			Networks: []*model.Network{instance.Network}, UIDs: topology.Exactly(instance.UIDs...),
 			Root: topology.RootAt(instance.UIDs[instance.Root]), Ports: topology.FixedPorts, Weights: topology.FileWeights,
 		},
-		Setting: model.Setting{
-			Channels: cmp.Or(trace.Setting.Channels, model.FIFO), Initiators: cmp.Or(trace.Setting.Initiators, model.Everyone),
-			Fairness: trace.Setting.Fairness, Faults: trace.Setting.Faults, ChannelBound: trace.Setting.ChannelBound,
-		},
-		NoFaults: trace.Setting.Faults.Total() == 0, Params: trace.Params, Properties: []string{trace.Violation.Property},
+		Setting: setting, NoFaults: setting.Faults.Total() == 0, Params: trace.Params, Properties: []string{trace.Violation.Property},
 	}
 }

@@ -3,11 +3,13 @@ package live
 import (
 	"bufio"
 	"context"
+	"crypto/tls"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -24,12 +26,16 @@ const (
 // TCP returns a transport for one run, on which the node at each position listens at that address, as host:port.
 // Processes may start in any order. Port 0 picks a free port, which only nodes that share this value can find.
 //
-// It neither authenticates nor encrypts, and refuses a message beyond 16 MiB.
+// It neither authenticates nor encrypts, so every address must be on loopback: between machines, use [TLS]. It refuses
+// a message beyond 16 MiB.
 func TCP(addresses ...string) Transport { return &tcp{addresses: slices.Clone(addresses)} }
 
 type tcp struct {
 	lock      sync.Mutex
 	addresses []string
+	// secure is nil for plain TCP.
+	secure *mutualTLS
+	err    error
 }
 
 func (t *tcp) address(position int) string {
@@ -43,23 +49,58 @@ func hasPort(address string) bool {
 	return port != "0" && port != ""
 }
 
-func (t *tcp) Join(ctx context.Context, position int, peers []int, receive func([]byte, error)) (Endpoint, error) {
-	for _, needed := range append([]int{position}, peers...) {
-		if needed >= len(t.addresses) {
-			return nil, fmt.Errorf("the TCP transport has %d addresses, and none for position %d", len(t.addresses), needed)
-		}
-		if _, _, err := net.SplitHostPort(t.address(needed)); err != nil {
-			return nil, fmt.Errorf("position %d: %w", needed, err)
+// vet returns the address to listen at or dial. For plain TCP that is the loopback IP that it found, so that a name
+// cannot resolve to something else later.
+func (t *tcp) vet(ctx context.Context, position int) (string, error) {
+	if position >= len(t.addresses) {
+		return "", fmt.Errorf("the TCP transport has %d addresses, and none for position %d", len(t.addresses), position)
+	}
+	address := t.address(position)
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return "", fmt.Errorf("position %d: %w", position, err)
+	}
+	if t.secure != nil {
+		return address, nil
+	}
+	var ips []netip.Addr
+	if host != "" {
+		if ips, err = net.DefaultResolver.LookupNetIP(ctx, "ip", host); err != nil {
+			return "", fmt.Errorf("position %d: %w", position, err)
 		}
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", t.address(position))
+	if len(ips) == 0 || slices.ContainsFunc(ips, func(ip netip.Addr) bool { return !ip.IsLoopback() }) {
+		return "", fmt.Errorf("position %d: %s is not a loopback address, and plain TCP would take messages from anybody: "+
+			"use live.TLS, with certificates for mutual TLS", position, address)
+	}
+	first := slices.MinFunc(ips, func(a, b netip.Addr) int { return a.Unmap().Compare(b.Unmap()) }) // IPv4, if it has one.
+	return net.JoinHostPort(first.Unmap().String(), port), nil
+}
+
+func (t *tcp) Join(ctx context.Context, position int, peers []int, receive func([]byte, error)) (Endpoint, error) {
+	if t.err != nil {
+		return nil, t.err
+	}
+	own, err := t.vet(ctx, position)
+	for i := 0; err == nil && i < len(peers); i++ {
+		_, err = t.vet(ctx, peers[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", own)
 	if err != nil {
 		return nil, err
 	}
 	if !hasPort(t.address(position)) {
+		host, _, _ := net.SplitHostPort(own) // A certificate names the host as it was given.
+		_, port, _ := net.SplitHostPort(listener.Addr().String())
 		t.lock.Lock()
-		t.addresses[position] = listener.Addr().String()
+		t.addresses[position] = net.JoinHostPort(host, port)
 		t.lock.Unlock()
+	}
+	if t.secure != nil {
+		listener = tls.NewListener(listener, t.secure.server)
 	}
 	e := &tcpEndpoint{listener: listener, receive: receive, peers: map[int]net.Conn{}}
 	e.open, e.hangUp = context.WithCancel(context.Background())
@@ -78,8 +119,17 @@ func (t *tcp) Join(ctx context.Context, position int, peers []int, receive func(
 func (t *tcp) dial(ctx context.Context, peer int) (net.Conn, error) {
 	last := errors.New("its port is 0, and it has not listened in this process")
 	for wait := redialAfter; ; wait = min(2*wait, 25*redialAfter) {
-		if address := t.address(peer); hasPort(address) {
+		address, err := t.vet(ctx, peer)
+		if err != nil && ctx.Err() == nil {
+			return nil, err
+		}
+		if hasPort(address) {
 			conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+			if err == nil && t.secure != nil {
+				if conn, err = t.secure.connect(ctx, conn, address); err != nil {
+					return nil, fmt.Errorf("mutual TLS with position %d at %s failed: %w", peer, address, err)
+				}
+			}
 			if err == nil {
 				_, _ = io.WriteString(conn, preamble) // A failure shows again at the first frame.
 				return conn, nil
@@ -116,7 +166,10 @@ func (e *tcpEndpoint) accept() {
 		}
 		e.readers.Go(func() {
 			defer conn.Close()
-			defer context.AfterFunc(e.open, func() { _ = conn.SetReadDeadline(time.Now()) })()
+			defer context.AfterFunc(e.open, func() { _ = conn.SetDeadline(time.Now()) })()
+			if !welcome(e.open, conn) {
+				return
+			}
 			if err := e.read(bufio.NewReader(conn)); err != nil && e.open.Err() == nil {
 				e.receive(nil, fmt.Errorf("the connection from %s broke: %w", conn.RemoteAddr(), err))
 			}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"sort"
 
 	"github.com/recount-checker/recount/model"
 )
@@ -86,7 +85,7 @@ func (s *Space) blocks(lo, hi uint64) iter.Seq[Block] {
 	return func(yield func(Block) bool) {
 		var net *model.Network
 		for index := lo; index < min(hi, s.end); {
-			shape := &s.shapes[sort.Search(len(s.shapes), func(i int) bool { return s.shapes[i].end > index })]
+			shape := &s.shapes[s.shapeAt(index)]
 			orders := shape.placements
 			number, within := (index-shape.start)/orders.count, (index-shape.start)%orders.count
 			set, root, version := number%s.sets, number/s.sets%s.roots, number/s.sets/s.roots

@@ -59,6 +59,15 @@ func bigFactorial(n int) *big.Int { return new(big.Int).MulRange(1, int64(n)) }
 
 func bigBinomial(n, k int) *big.Int { return new(big.Int).Binomial(int64(n), int64(k)) }
 
+// identity returns the numbers below n.
+func identity(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
 // permute rearranges items into their permutation of the given lexicographic rank.
 func permute[T any](items []T, rank uint64) {
 	for i := 0; rank > 0; i++ {

@@ -116,12 +116,17 @@ func symmetriesOf(net *model.Network) []int {
 	case net.IsRing() || n > maxSymmetryNodes || !isSimple(net):
 		return noSymmetry(n)
 	}
-	m := newMatrix(n)
-	for _, link := range links {
-		m.weights[link.From*n+link.To] = link.Weight
+	return colouredMatrix(net).symmetries()
+}
+
+// colouredMatrix takes a small simple network.
+func colouredMatrix(net *model.Network) *matrix {
+	m := newMatrix(net.Size())
+	for _, link := range net.Links() {
+		m.weights[link.From*m.n+link.To] = link.Weight
 	}
 	m.colour()
-	return m.symmetries()
+	return m
 }
 
 // symmetries is symmetriesOf for the family's own network, at any size where the answer is known.

@@ -67,11 +67,16 @@ func (p *placements) exactCount() *big.Int {
 	if p.count != huge {
 		return new(big.Int).SetUint64(p.count)
 	}
+	return new(big.Int).Quo(bigFactorial(len(p.size)), p.symmetries())
+}
+
+// symmetries counts the orders in each class.
+func (p *placements) symmetries() *big.Int {
 	hooks := big.NewInt(1)
 	for _, size := range p.size {
 		hooks.Mul(hooks, big.NewInt(int64(size)))
 	}
-	return hooks.Quo(bigFactorial(len(p.size)), hooks)
+	return hooks
 }
 
 // cursor stands on one order of some placements.

@@ -3,6 +3,7 @@ package topology
 import (
 	"fmt"
 	"math/big"
+	"sort"
 	"sync"
 
 	"github.com/recount-checker/recount/model"
@@ -16,12 +17,14 @@ const (
 
 // Space is every instance of one size that a [Selection] asks for, in a fixed order: by network, port numbering,
 // weighting, root (under [AllRoots]), set of UIDs, and last by placement in lexicographic order. Placements that differ
-// by a symmetry of the weighted network count once, as the least of them. The symmetries of a ring are its rotations.
+// by a symmetry of the weighted network count once, as the least of them; [Space.Images] has the others. The
+// symmetries of a ring are its rotations.
 //
 // Indices count from 0. Of a larger space, only the first 2^64-1 instances have one. A Space is safe for concurrent
 // use.
 type Space struct {
 	selection Selection
+	class     Class
 	n         int
 	first     []model.UID // The first placement.
 	pool      int         // UIDs come from 1..pool, or it is 0 for a single placement.
@@ -30,12 +33,14 @@ type Space struct {
 	shapes    []shape
 	end       uint64
 	count     func() *big.Int
+	images    func() *Images
 }
 
 // shape is one network of a space, before its ports and weights vary.
 type shape struct {
 	network    func() *model.Network
 	placements *placements
+	group      func() *group
 	variants   *big.Int
 	weightings uint64
 	start, end uint64
@@ -49,7 +54,7 @@ func (s Selection) Space(class Class, knows model.Knowledge, n int) (*Space, err
 	if err != nil {
 		return nil, err
 	}
-	space := &Space{selection: s, n: n, first: first, sets: 1, roots: 1}
+	space := &Space{selection: s, class: class, n: n, first: first, sets: 1, roots: 1}
 	if k, many := s.UIDs.Pool(n); many {
 		space.pool = k
 		space.sets = binomial(space.uidChoice())
@@ -63,7 +68,7 @@ func (s Selection) Space(class Class, knows model.Knowledge, n int) (*Space, err
 	if err := space.index(); err != nil {
 		return nil, err
 	}
-	space.count = sync.OnceValue(space.exactCount)
+	space.count, space.images = sync.OnceValue(space.exactCount), sync.OnceValue(space.listImages)
 	return space, nil
 }
 
@@ -109,7 +114,15 @@ func (s *Space) add(network func() *model.Network, symmetries func() []int) {
 	if s.pool == 0 {
 		symmetries = func() []int { return interchangeable(s.n, 0) } // That leaves one order.
 	}
-	s.shapes = append(s.shapes, shape{network: network, placements: newPlacements(symmetries())})
+	parent := symmetries()
+	s.shapes = append(s.shapes, shape{
+		network: network, placements: newPlacements(parent), group: sync.OnceValue(func() *group { return newGroup(network(), parent) }),
+	})
+}
+
+// shapeAt returns the number of the shape that holds an index, or of all shapes if none does.
+func (s *Space) shapeAt(index uint64) int {
+	return sort.Search(len(s.shapes), func(i int) bool { return s.shapes[i].end > index })
 }
 
 func (s *Space) varies() bool { return s.selection.Ports == AllPorts || s.selection.Weights.varies() }
@@ -148,11 +161,16 @@ func (s *Space) exactCount() *big.Int {
 		return new(big.Int).SetUint64(s.end)
 	}
 	sum := new(big.Int)
-	for _, shape := range s.shapes {
-		sum.Add(sum, product(shape.variants, shape.placements.exactCount()))
+	for i := range s.shapes {
+		sum.Add(sum, s.countOf(&s.shapes[i]))
 	}
+	return sum
+}
+
+func (s *Space) countOf(shape *shape) *big.Int {
+	count := product(shape.variants, shape.placements.exactCount(), new(big.Int).SetUint64(s.roots))
 	if s.pool > 0 {
-		sum.Mul(sum, bigBinomial(s.uidChoice()))
+		count.Mul(count, bigBinomial(s.uidChoice()))
 	}
-	return sum.Mul(sum, new(big.Int).SetUint64(s.roots))
+	return count
 }

@@ -49,18 +49,44 @@ func edgeLinks(net *model.Network) [][2]int {
 
 // variant returns a network under the port numbering and the weighting with the given indices. Links keep their order.
 func variant(net *model.Network, ports Ports, numbering uint64, weights Weights, weighting uint64) *model.Network {
+	return edited(net, func(layout *model.Layout) {
+		if ports == AllPorts {
+			renumber(net, layout, func(_, degree int) []int {
+				order, orders := identity(degree), factorial(degree)
+				permute(order, numbering%orders)
+				numbering /= orders
+				return order
+			})
+		}
+		if weights != FileWeights {
+			setWeights(net, layout, func(edges int) []model.Distance { return weigh(edges, weights, weighting) })
+		}
+	})
+}
+
+func edited(net *model.Network, edit func(*model.Layout)) *model.Network {
 	layout := net.Layout()
 	layout.Links, layout.Clockwise = slices.Clone(layout.Links), slices.Clone(layout.Clockwise)
-	if ports == AllPorts {
-		renumber(net, &layout, numbering)
-	}
-	if weights != FileWeights {
-		edges := edgeLinks(net)
-		for edge, weight := range weigh(len(edges), weights, weighting) {
-			layout.Links[edges[edge][0]].Weight, layout.Links[edges[edge][1]].Weight = weight, weight
-		}
-	}
+	edit(&layout)
 	return mustBuild(model.NewNetwork(layout))
+}
+
+// Renumber returns a network with other port numbers. Order gives the new number of each of a node's ports, or nil to
+// keep them. It is asked from the last node to the first, and on a directed network twice: for the outgoing and then the
+// incoming ports. Links keep their indices.
+func Renumber(net *model.Network, order func(node, degree int) []int) *model.Network {
+	return edited(net, func(layout *model.Layout) { renumber(net, layout, order) })
+}
+
+func reweigh(net *model.Network, weights func(edges int) []model.Distance) *model.Network {
+	return edited(net, func(layout *model.Layout) { setWeights(net, layout, weights) })
+}
+
+func setWeights(net *model.Network, layout *model.Layout, weights func(edges int) []model.Distance) {
+	edges := edgeLinks(net)
+	for edge, weight := range weights(len(edges)) {
+		layout.Links[edges[edge][0]].Weight, layout.Links[edges[edge][1]].Weight = weight, weight
+	}
 }
 
 // mustBuild is for networks that are valid by construction.
@@ -71,29 +97,26 @@ func mustBuild(net *model.Network, err error) *model.Network {
 	return net
 }
 
-func renumber(net *model.Network, layout *model.Layout, numbering uint64) {
-	nextOrder := func(degree int) []model.Port {
-		order, orders := make([]model.Port, degree), factorial(degree)
-		for port := range order {
-			order[port] = model.Port(port)
+func renumber(net *model.Network, layout *model.Layout, nextOrder func(node, degree int) []int) {
+	orderOf := func(node, degree int) []int {
+		if order := nextOrder(node, degree); order != nil {
+			return order
 		}
-		permute(order, numbering%orders)
-		numbering /= orders
-		return order
+		return identity(degree)
 	}
 	for node := net.Size() - 1; node >= 0; node-- {
-		order := nextOrder(len(net.Out(node)))
+		order := orderOf(node, len(net.Out(node)))
 		for port, link := range net.Out(node) {
-			layout.Links[link].FromPort = order[port]
+			layout.Links[link].FromPort = model.Port(order[port])
 		}
 		if net.IsRing() {
-			layout.Clockwise[node] = order[layout.Clockwise[node]]
+			layout.Clockwise[node] = model.Port(order[layout.Clockwise[node]])
 		}
 		if net.Directed() {
-			order = nextOrder(len(net.In(node)))
+			order = orderOf(node, len(net.In(node)))
 		}
 		for port, link := range net.In(node) {
-			layout.Links[link].ToPort = order[port]
+			layout.Links[link].ToPort = model.Port(order[port])
 		}
 	}
 }

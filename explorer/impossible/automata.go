@@ -68,7 +68,7 @@ func Automata(ctx context.Context, options Options) (*AutomataResult, error) {
 		return nil, err
 	}
 	result := &AutomataResult{
-		Impossible: true, Scope: options.Instances.Describe(topology.Digraphs, model.KnowsNothing),
+		Impossible: true, Scope: options.describe(model.KnowsNothing),
 		States: options.States, Messages: options.Messages,
 	}
 	if len(options.Start) > 0 {
@@ -83,7 +83,11 @@ func Automata(ctx context.Context, options Options) (*AutomataResult, error) {
 			if err := options.checkTable(instance.Network); err != nil {
 				return nil, err
 			}
-			if err := size.add(ctx, newTrial(instance.Network, options)); err != nil {
+			net, err := options.numberedForAutomata(ctx, instance.Network)
+			if err != nil {
+				return nil, err
+			}
+			if err := size.add(ctx, newTrial(net, options)); err != nil {
 				return nil, err
 			}
 		}
@@ -91,6 +95,15 @@ func Automata(ctx context.Context, options Options) (*AutomataResult, error) {
 		result.Sizes = append(result.Sizes, size)
 	}
 	return result, nil
+}
+
+// numberedForAutomata takes the start states for all that the nodes know.
+func (o Options) numberedForAutomata(ctx context.Context, net *model.Network) (*model.Network, error) {
+	inputs := make([]model.UID, net.Size())
+	for node, state := range o.Start {
+		inputs[node] = model.UID(state)
+	}
+	return o.numbered(ctx, model.Instance{Network: net, UIDs: inputs}, model.KnowsUID)
 }
 
 func (o Options) checkAutomata() error {

@@ -142,6 +142,7 @@ func TestCountsAgreeWithRunningEveryWholeTable(t *testing.T) {
 	} {
 		options := on(c.family, c.n)
 		options.States, options.Messages, options.Start = c.states, c.messages, c.start
+		options.Instances.Ports = topology.FixedPorts
 		net, err := c.family.Network(c.n)
 		require.NoError(t, err)
 		require.Equal(t, bruteForce(net, c.ports, options), counts(automata(t, options).Sizes[0]), "%+v", c)

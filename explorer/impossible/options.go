@@ -2,15 +2,19 @@ package impossible
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"strings"
 
+	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 )
 
 // Options say which networks to decide, and for [Automata] which algorithms to try.
 type Options struct {
-	// Instances chooses the networks and their ports. The default family is the two-way ring. [ByViews] also lets
-	// nodes read the weights, and one placement of UIDs if that is set.
+	// Instances chooses the networks and their ports. The default family is the two-way ring. Unless ports are
+	// chosen, a network gets a numbering that gives every node a twin, if it has one. [ByViews] also lets nodes read the
+	// weights, and one placement of UIDs if that is set.
 	Instances topology.Selection
 	// Sizes defaults to those that Instances implies, and failing that to 2..6.
 	Sizes []int
@@ -41,4 +45,20 @@ func (o Options) resolve() (Options, error) {
 	}
 	o.States, o.Messages = cmp.Or(o.States, 2), cmp.Or(o.Messages, 1)
 	return o, nil
+}
+
+// numbered returns an instance's network under the port numbering to decide.
+func (o Options) numbered(ctx context.Context, instance model.Instance, knows model.Knowledge) (*model.Network, error) {
+	if o.Instances.Ports != "" {
+		return instance.Network, nil
+	}
+	return hardest(ctx, instance, knows)
+}
+
+func (o Options) describe(knows model.Knowledge) string {
+	scope := o.Instances.Describe(topology.Digraphs, knows)
+	if o.Instances.Ports == "" && o.Instances.Family != topology.Ring {
+		return strings.Replace(scope, "fixed ports", "a symmetric port numbering where there is one", 1)
+	}
+	return scope
 }

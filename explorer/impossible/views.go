@@ -23,7 +23,8 @@ type ViewsResult struct {
 	_          struct{}
 }
 
-// ViewsSize is the answer at one size. A case is a network with a port numbering and weights.
+// ViewsSize is the answer at one size. A case is a network with its weights and a port numbering, which is the
+// hardest one unless the options say which.
 type ViewsSize struct {
 	N          int      `json:"n"`
 	Cases      *big.Int `json:"cases"`
@@ -60,11 +61,11 @@ func ByViews(ctx context.Context, options Options) (*ViewsResult, error) {
 			return nil, err
 		}
 	}
-	result := &ViewsResult{Impossible: true, Scope: options.Instances.Describe(topology.Digraphs, knows)}
+	result := &ViewsResult{Impossible: true, Scope: options.describe(knows)}
 	for i, n := range options.Sizes {
 		size := ViewsSize{N: n, Cases: new(big.Int), Impossible: new(big.Int)}
 		for _, g := range plans[i] {
-			if err := size.add(ctx, g, knows); err != nil {
+			if err := size.add(ctx, options, g, knows); err != nil {
 				return nil, err
 			}
 		}
@@ -124,17 +125,17 @@ func hasNoEqualClasses(instance model.Instance, knows model.Knowledge) bool {
 	return !instance.Network.Directed() && divisor.Int64() == 1
 }
 
-func (s *ViewsSize) add(ctx context.Context, g group, knows model.Knowledge) error {
+func (s *ViewsSize) add(ctx context.Context, o Options, g group, knows model.Knowledge) error {
 	s.Cases.Add(s.Cases, g.cases.Count())
 	for _, instance := range g.cases.Range(0, math.MaxUint64) {
-		views := topology.NewViews(instance, knows)
-		for ctx.Err() == nil && views.Deepen() {
-			continue
+		var err error
+		if instance.Network, err = o.numbered(ctx, instance, knows); err != nil {
+			return err
 		}
+		classes, first := stableClasses(ctx, instance, knows), &s.FirstPossible
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		classes, first := views.Classes(), &s.FirstPossible
 		if !slices.ContainsFunc(classes, isAlone) {
 			first = &s.FirstImpossible
 			s.Impossible.Add(s.Impossible, big.NewInt(1))
@@ -147,6 +148,14 @@ func (s *ViewsSize) add(ctx context.Context, g group, knows model.Knowledge) err
 		}
 	}
 	return nil
+}
+
+func stableClasses(ctx context.Context, instance model.Instance, knows model.Knowledge) [][]int {
+	views := topology.NewViews(instance, knows)
+	for ctx.Err() == nil && views.Deepen() {
+		continue
+	}
+	return views.Classes()
 }
 
 func isAlone(class []int) bool { return len(class) == 1 }

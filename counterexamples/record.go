@@ -2,6 +2,9 @@ package counterexamples
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
@@ -34,8 +37,15 @@ func Record(plan *spec.Plan, sys *kernel.System, run kernel.Run) (*Trace, error)
 	}
 	err = kernel.Guard(func() {
 		values := encoder{}
-		for _, step := range run.Steps {
-			trace.Steps = append(trace.Steps, values.step(plan, step))
+		for i, step := range run.Steps {
+			recorded := values.step(plan, step)
+			if i > 0 {
+				alike := values.lookalikes(sys, run.Steps[i-1].State, &recorded.Action)
+				if index := slices.IndexFunc(alike, step.Action.Whole().Equal); index >= 0 {
+					recorded.Action.Index = index
+				}
+			}
+			trace.Steps = append(trace.Steps, recorded)
 		}
 	})
 	return trace, err
@@ -57,6 +67,7 @@ func (e encoder) step(plan *spec.Plan, step kernel.Step) Step {
 		Action: Action{
 			Verb: a.Verb, Node: a.Node, Link: a.Link, Message: e.value(a.Message), Name: a.Name, Index: a.Index,
 			Nodes: a.Nodes, Links: a.Links, Unsent: a.Unsent, Lost: a.Lost,
+			Crashing: a.Crashing, Restarting: a.Restarting, Withheld: a.Withheld,
 		},
 		Coins: step.Coins,
 		State: State{Shared: e.value(s.Shared), Severed: s.Severed},
@@ -84,4 +95,26 @@ func (e encoder) step(plan *spec.Plan, step kernel.Step) Step {
 		}
 	}
 	return recorded
+}
+
+// lookalikes lists the actions that a trace writes as it does the given one, but for its index. Two messages can have
+// one String, and JSON replaces the bytes of a message or a name that are not UTF-8.
+func (e encoder) lookalikes(sys *kernel.System, state *kernel.State, a *Action) (alike []kernel.Action) {
+	switch {
+	case a.Message != nil && a.Link < len(state.Channels):
+		for _, message := range state.Channels[a.Link] {
+			action := kernel.Action{Verb: a.Verb, Node: a.Node, Link: a.Link, Message: message}
+			if sameJSON(a.Message, e.value(message)) && !slices.ContainsFunc(alike, action.Equal) {
+				alike = append(alike, action)
+			}
+		}
+	case strings.ContainsRune(a.Name, utf8.RuneError): // That also finds a byte that is not UTF-8.
+		enabled, _ := sys.Actions(state) // Taking the step reports a fault of the user's code.
+		for _, action := range enabled {
+			if action.Verb == a.Verb && action.Node == a.Node && slices.Equal([]rune(action.Name), []rune(a.Name)) {
+				alike = append(alike, action)
+			}
+		}
+	}
+	return alike
 }

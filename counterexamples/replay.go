@@ -34,6 +34,10 @@ type Replayed struct {
 // Replay re-executes a trace's choices on an algorithm, which may be a repair of the one that made it. It returns an
 // error if the trace is malformed, does not suit the algorithm, or makes it panic.
 func Replay(algorithm spec.Spec, t *Trace) (*Replayed, error) {
+	return kernel.Isolate(func() (*Replayed, error) { return replay(algorithm, t) })
+}
+
+func replay(algorithm spec.Spec, t *Trace) (*Replayed, error) {
 	r, err := prepare(algorithm, t)
 	if err != nil {
 		return nil, err
@@ -94,7 +98,7 @@ func (r *Replayed) follow(t *Trace) error {
 	values := encoder{}
 	for i := range t.Steps {
 		recorded := &t.Steps[i]
-		step, err := r.System.Apply(state, recorded.Action.resolve(state, values), kernel.Scripted(recorded.Coins))
+		step, err := r.System.Apply(state, recorded.Action.resolve(r.System, state, values), kernel.Scripted(recorded.Coins))
 		if errors.Is(err, kernel.ErrDisabled) {
 			r.diverge(i, fmt.Sprintf("its %s, with the recorded choices, cannot happen now", recorded.Action.Verb))
 			return nil
@@ -123,19 +127,18 @@ func (r *Replayed) follow(t *Trace) error {
 }
 
 // resolve finds the action's message among those in flight. If it is not there, the action is not enabled.
-func (a *Action) resolve(state *kernel.State, values encoder) kernel.Action {
+func (a *Action) resolve(sys *kernel.System, state *kernel.State, values encoder) kernel.Action {
 	action := kernel.Action{
 		Verb: a.Verb, Node: a.Node, Link: a.Link, Name: a.Name, Index: a.Index,
 		Nodes: a.Nodes, Links: a.Links, Unsent: a.Unsent, Lost: a.Lost,
+		Crashing: a.Crashing, Restarting: a.Restarting, Withheld: a.Withheld,
 	}
-	if a.Message == nil {
-		return action
+	if a.Message != nil {
+		action.Message = struct{ notInFlight bool }{}
 	}
-	action.Message = struct{ notInFlight bool }{}
-	if state != nil && a.Link < len(state.Channels) {
-		channel := state.Channels[a.Link]
-		if i := slices.IndexFunc(channel, func(m kernel.Value) bool { return sameJSON(a.Message, values.value(m)) }); i >= 0 {
-			action.Message = channel[i]
+	if state != nil {
+		if alike := values.lookalikes(sys, state, a); a.Index >= 0 && a.Index < len(alike) {
+			action.Message, action.Name, action.Index = alike[a.Index].Message, alike[a.Index].Name, alike[a.Index].Index
 		}
 	}
 	return action
@@ -160,8 +163,6 @@ func (r *Replayed) difference(recorded *Step, now Step) string {
 	case !slices.Equal(was.Asleep, is.Asleep) || !slices.Equal(was.Crashed, is.Crashed) ||
 		!slices.Equal(was.Severed, is.Severed):
 		return "other nodes or links are down"
-	case !slices.Equal(was.Leaders, is.Leaders):
-		return "other nodes are leaders"
 	}
 	return ""
 }

@@ -50,7 +50,8 @@ type Step struct {
 	_      struct{}
 }
 
-// Action is a [kernel.Action] with its message encoded. A field that is absent from the JSON is zero.
+// Action is a [kernel.Action] with its message encoded. A field that is absent from the JSON is zero. Index
+// counts the other messages of the channel, or moves of the node, that come first and are written alike.
 type Action struct {
 	Verb    kernel.Verb     `json:"verb"`
 	Node    int             `json:"node,omitempty"`
@@ -62,7 +63,11 @@ type Action struct {
 	Links   []int           `json:"links,omitempty"`
 	Unsent  []int           `json:"unsent,omitempty"`
 	Lost    []int           `json:"lost,omitempty"`
-	_       struct{}
+	// Crashing, Restarting and Withheld describe faults in the middle of the step.
+	Crashing   []int `json:"crashing,omitempty"`
+	Restarting []int `json:"restarting,omitempty"`
+	Withheld   []int `json:"withheld,omitempty"`
+	_          struct{}
 }
 
 // Sent is a message on a link.

@@ -7,6 +7,7 @@ package explorer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/drive"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
@@ -29,6 +31,19 @@ const maxWorkers = 1024
 // The error is a [*ModelError] if the algorithm or a property is faulty. It wraps topology.ErrTooLarge if the job
 // would take more than about a day and there is no deadline, shard or checkpoint.
 func Check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, error) {
+	return isolate(func() (*Result, error) { return check(ctx, algorithm, options) })
+}
+
+// isolate makes runtime.Goexit in the user's code an error like a panic.
+func isolate[T any](work func() (T, error)) (T, error) {
+	result, err := kernel.Isolate(work)
+	if errors.Is(err, kernel.ErrExited) {
+		err = &ModelError{Cause: err}
+	}
+	return result, err
+}
+
+func check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, error) {
 	plan, err := algorithm.Plan(options.Scope)
 	if err != nil {
 		return nil, err
@@ -44,9 +59,8 @@ func Check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, 
 		err = driver.Record.Job.Fingerprint(plan)
 	}
 	if err == nil {
-		stop := watch(driver, options.Progress)
+		defer watch(driver, options.Progress)()
 		err = driver.Run(ctx)
-		stop()
 	}
 	if err != nil {
 		return nil, explain(plan, err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -78,6 +79,10 @@ type NodeResult struct {
 
 // Run makes one execution, and judges the selected properties on it. Its errors are those of [Check].
 func Run(ctx context.Context, algorithm spec.Spec, options RunOptions) (*Execution, error) {
+	return isolate(func() (*Execution, error) { return runOnce(ctx, algorithm, options) })
+}
+
+func runOnce(ctx context.Context, algorithm spec.Spec, options RunOptions) (*Execution, error) {
 	plan, err := algorithm.Plan(options.Scope)
 	if err != nil {
 		return nil, err
@@ -115,7 +120,7 @@ func execute(ctx context.Context, j *job.Job, seed uint64) (*Execution, error) {
 		outline, err := single.Run(ctx, j, sys, coins)
 		if long := uint64(n)*outline.Rounds > mostTracedCells; err == nil && (long || ctx.Err() != nil) {
 			return e, e.summarise(plan, &outline)
-		} else if err != nil && (n > mostRetracedNodes || single.IsImpurity(err)) {
+		} else if err != nil && !errors.Is(err, job.ErrRevokes) && (n > mostRetracedNodes || single.IsImpurity(err)) {
 			return nil, err
 		}
 	}

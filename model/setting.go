@@ -14,6 +14,7 @@ type Setting struct {
 	Initiators Initiators `json:"initiators,omitempty"`
 	Fairness   Fairness   `json:"fairness,omitempty"`
 	Faults     Faults     `json:"faults,omitzero"`
+	Crashes    Crashes    `json:"crashes,omitempty"`
 	// ChannelBound, if positive, leaves out every state with more messages than this in one channel.
 	ChannelBound int `json:"channel_bound,omitempty"`
 	_            struct{}
@@ -38,6 +39,18 @@ const (
 	AnySubset Initiators = "any"
 )
 
+// Crashes says when a crash or a restart can strike a node of an asynchronous algorithm.
+type Crashes string
+
+// The moments of a crash.
+const (
+	// MidStep, the default, also strikes within a handler, Start included. The new state stands, with a prefix of the
+	// handler's messages on each FIFO link, or any subset of them on an unordered one.
+	MidStep Crashes = "mid-step"
+	// Atomic strikes only between handlers, and after every Start has sent.
+	Atomic Crashes = "atomic"
+)
+
 // Fairness says which endless runs count. It applies to each channel, timer and named move, and never forces a fault.
 type Fairness string
 
@@ -60,6 +73,8 @@ func (s Setting) Validate() error {
 		return fmt.Errorf("initiators are everyone or any, not %q", s.Initiators)
 	case !slices.Contains([]Fairness{"", WeakFairness, StrongFairness, NoFairness}, s.Fairness):
 		return fmt.Errorf("fairness is weak, strong or none, not %q", s.Fairness)
+	case !slices.Contains([]Crashes{"", MidStep, Atomic}, s.Crashes):
+		return fmt.Errorf("crashes are mid-step or atomic, not %q", s.Crashes)
 	case s.ChannelBound < 0:
 		return fmt.Errorf("the channel bound %d is negative", s.ChannelBound)
 	}

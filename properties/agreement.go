@@ -1,5 +1,13 @@
 package properties
 
+import (
+	"fmt"
+	"slices"
+
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
 // optional is the view of something that a node may not have yet, such as a decision or a parent.
 type optional[V comparable] struct {
 	Present bool
@@ -15,19 +23,39 @@ func optionally[S, V comparable](get func(S) (V, bool)) func(S) optional[V] {
 	}
 }
 
-// Agreement claims that no two nodes ever hold different decisions. Decision returns a node's decision, and whether it
-// has made one. A crashed node does not count.
+// Agreement claims that all decisions are the same: no two nodes decide differently, and none decides twice
+// differently. A node may forget its decision, as in a restart, but the decision still counts. Decision returns a
+// node's decision, and whether it holds one. A crashed node does not count.
 func Agreement[S, V comparable](decision func(S) (V, bool)) Property {
-	return Invariant("agreement", Nodes(optionally(decision), func(w World[optional[V]]) error {
-		var decisions []optional[V]
-		for view := range w.Counts() {
-			if view.Present {
-				decisions = append(decisions, view)
-			}
-		}
-		if len(decisions) > 1 {
-			return w.Blame("nodes have decided differently", decisions...)
+	c := Nodes(optionally(decision), agree[V])
+	c.erased.Decision = &kernel.Decision{Of: func(state kernel.Value) kernel.Value {
+		if view := c.erased.View(state); view.(optional[V]).Present {
+			return view
 		}
 		return nil
-	})).Stating("no two nodes decide differently")
+	}}
+	return Invariant("agreement", c).Stating("no two nodes decide differently, and none changes its decision")
+}
+
+func agree[V comparable](w World[optional[V]]) error {
+	var decisions []optional[V]
+	for view := range w.Counts() {
+		if view.Present {
+			decisions = append(decisions, view)
+		}
+	}
+	reason, held := "nodes have decided differently", decisions
+	var revokers []int
+	for _, revoked := range w.scene.Revoked {
+		if view := revoked.Value.(optional[V]); !w.scene.Crashed(revoked.Node) && !slices.Contains(decisions, view) {
+			decisions, revokers = append(decisions, view), append(revokers, revoked.Node)
+			reason = fmt.Sprintf("a node decided %v earlier, and another decision has been made", view.Value)
+		}
+	}
+	if len(decisions) < 2 {
+		return nil
+	}
+	return &judge.Blame{Reason: reason, AtFault: func(position int) bool {
+		return slices.Contains(revokers, position) || slices.ContainsFunc(held, func(view optional[V]) bool { return w.is(position, view) })
+	}}
 }

@@ -83,7 +83,7 @@ func LeaderStable[S comparable](status func(S) model.Status) Property {
 			return errors.New("a leader stopped being leader")
 		}
 		return nil
-	}), status, "a leader stays leader")
+	}).ExceptRestarts(), status, "a leader stays leader, unless it restarts")
 }
 
 // AllDecide claims that a run ends with every node that has not crashed a leader or a follower.

@@ -55,14 +55,15 @@ func (p Property) Given(premise Condition) Property {
 func Invariant(name string, c Condition) Property { return newProperty(name, judge.State, c) }
 
 // AtEnd claims that the condition holds wherever a run ends. It says nothing of runs that go on for ever, except that
-// a synchronous run caught in a loop without coins is judged on that loop. If no run ends, the check is vacuous.
+// a synchronous run caught in a loop that no coin leads out of is judged on that loop. If no run of some instance
+// ends, the check is vacuous.
 func AtEnd(name string, c Condition) Property { return newProperty(name, judge.End, c) }
 
 // Sometimes claims that some reachable state, of some instance, satisfies the condition. It guards against a model
 // that passes by doing nothing: unmet, it makes the check vacuous.
 func Sometimes(name string, c Condition) Property { return newProperty(name, judge.Sometimes, c) }
 
-// OnChange claims that check accepts every change of a node's view. Restarting and waking are exempt.
+// OnChange claims that check accepts every change of a node's view, those that a restart makes included.
 func OnChange[S, V comparable](name string, view func(S) V, check func(before, after V) error) Property {
 	erased, err := eraseView(view)
 	return Property{judge.Claim{Name: name, Kind: judge.Step, Err: err, Change: &judge.Change{
@@ -70,4 +71,14 @@ func OnChange[S, V comparable](name string, view func(S) V, check func(before, a
 		View:  erased,
 		Check: func(before, after kernel.Value) error { return check(before.(V), after.(V)) },
 	}}}
+}
+
+// ExceptRestarts exempts from an [OnChange] property the changes that a restart makes.
+func (p Property) ExceptRestarts() Property {
+	if p.claim.Change == nil {
+		return p.refuse("only an OnChange property takes ExceptRestarts")
+	}
+	change := *p.claim.Change
+	change.ExceptRestarts, p.claim.Change = true, &change
+	return p
 }

@@ -193,7 +193,7 @@ func (s *Story) blamed(position int) bool {
 // actor returns the one lane in which a step happens, if there is one.
 func (s *Story) actor(step int) (position int, single bool) {
 	switch a := &s.trace.Steps[step].Action; a.Verb {
-	case kernel.Deliver, kernel.Timeout, kernel.Move, kernel.Crash, kernel.Restart, kernel.Fire, kernel.Sense:
+	case kernel.Deliver, kernel.Timeout, kernel.Move, kernel.Crash, kernel.Restart, kernel.Recover, kernel.Fire, kernel.Sense:
 		return a.Node, true
 	default:
 		return 0, false
@@ -204,7 +204,7 @@ func (s *Story) actor(step int) (position int, single bool) {
 func (s *Story) isFault(step int) bool { return strikes(&s.trace.Steps[step].Action) }
 
 func strikes(a *counterexamples.Action) bool {
-	return a.Verb == kernel.Sever || a.Verb == kernel.Join ||
+	return a.Verb == kernel.Sever || a.Verb == kernel.Join || a.Verb == kernel.Recover || len(a.Withheld) > 0 ||
 		kernel.Action{Verb: a.Verb, Nodes: a.Nodes, Lost: a.Lost}.Faults() > 0
 }
 

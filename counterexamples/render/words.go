@@ -59,7 +59,7 @@ func (s *Story) Action(step int) string {
 }
 
 func (s *Story) describe(a *counterexamples.Action, coins []int) string {
-	words := s.verb(a)
+	words := s.verb(a) + s.interruption(a)
 	switch len(coins) {
 	case 0:
 		return words
@@ -98,6 +98,8 @@ func (s *Story) verb(a *counterexamples.Action) string {
 		return node + " crashes"
 	case kernel.Restart:
 		return node + " restarts"
+	case kernel.Recover:
+		return node + " comes back"
 	case kernel.Partition:
 		return "a partition cuts off " + s.nodeList(a.Nodes)
 	case kernel.Heal:
@@ -110,6 +112,21 @@ func (s *Story) verb(a *counterexamples.Action) string {
 		return "the environment adds " + s.linkList(a.Links)
 	}
 	return printable(string(a.Verb))
+}
+
+// interruption tells of the faults in the middle of a step.
+func (s *Story) interruption(a *counterexamples.Action) string {
+	var faults []string
+	for _, position := range a.Crashing {
+		faults = append(faults, s.title(position)+" crashes")
+	}
+	for _, position := range a.Restarting {
+		faults = append(faults, s.title(position)+" goes down")
+	}
+	if faults == nil {
+		return ""
+	}
+	return fmt.Sprintf(", and %s with %s unsent", strings.Join(faults, " and "), count(len(a.Withheld), "message"))
 }
 
 func move(node string, a *counterexamples.Action) string {

@@ -104,6 +104,10 @@ func (r *Report) Broken() bool {
 // [*explorer.ModelError] if the algorithm is faulty, and wraps [topology.ErrTooLarge] if the job would take more than
 // about a day and the context has no deadline.
 func Measure(ctx context.Context, algorithms []spec.Spec, options Options) (*Report, error) {
+	return kernel.Isolate(func() (*Report, error) { return measureAll(ctx, algorithms, options) })
+}
+
+func measureAll(ctx context.Context, algorithms []spec.Spec, options Options) (*Report, error) {
 	const mostWorkers = 1024
 	switch {
 	case len(algorithms) == 0:
@@ -242,5 +246,5 @@ func (m *meter) sweep(ctx context.Context, plan *spec.Plan, n int, space *topolo
 			m.Progress(explorer.Progress{Size: n, Instances: m.done + total.Instances, Total: m.total})
 		}
 	}
-	return total, nil
+	return total, engine.Recheck()
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/explorer/sample/internal/rapidenv"
+	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
@@ -67,6 +68,14 @@ func (o *Options) validate() error {
 // The error is an [*explorer.ModelError] if the algorithm or a property is faulty. Run touches none of rapid's flags
 // or files, and may be called concurrently.
 func Run(ctx context.Context, algorithm spec.Spec, options Options) (*explorer.Result, error) {
+	result, err := kernel.Isolate(func() (*explorer.Result, error) { return run(ctx, algorithm, options) })
+	if errors.Is(err, kernel.ErrExited) {
+		err = &explorer.ModelError{Cause: err}
+	}
+	return result, err
+}
+
+func run(ctx context.Context, algorithm spec.Spec, options Options) (*explorer.Result, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}

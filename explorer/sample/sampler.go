@@ -13,6 +13,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
 )
 
 // sampler is one call of Run. Runs are numbered in ascending order of size, and each depends on nothing but the seed
@@ -107,15 +108,11 @@ func (s *sampler) runBatch(ctx context.Context, b *batch) (first *trial) {
 		number, next = next, next+stride
 		return number, number < b.end && first == nil && ctx.Err() == nil
 	}
-	var workers sync.WaitGroup
-	for range min(s.options.Workers, b.end-b.first) {
-		workers.Go(func() {
-			for number, more := exchange(nil); more; {
-				number, more = exchange(s.try(ctx, b, number))
-			}
-		})
-	}
-	workers.Wait()
+	kernel.Parallel(min(s.options.Workers, b.end-b.first), func(int) {
+		for number, more := exchange(nil); more; {
+			number, more = exchange(s.try(ctx, b, number))
+		}
+	})
 	return first
 }
 

@@ -271,6 +271,7 @@ func (k *shrinker) simplifyChoices() {
 			func(c *walk.Choice) *[]int { return &c.Action.Lost },
 			func(c *walk.Choice) *[]int { return &c.Action.Nodes },
 			func(c *walk.Choice) *[]int { return &c.Action.Unsent },
+			func(c *walk.Choice) *[]int { return &c.Action.Withheld },
 		} {
 			k.editEach(step, list, func(items []int, i int) []int { return slices.Delete(items, i, i+1) })
 		}

@@ -16,6 +16,7 @@ const (
 	Duplicate Verb = "duplicate" // Link, Message.
 	Crash     Verb = "crash"     // Node.
 	Restart   Verb = "restart"   // Node.
+	Recover   Verb = "recover"   // Node: it comes back from a restart that struck in mid-step.
 	Partition Verb = "partition" // Nodes: the side without position 0.
 	Heal      Verb = "heal"
 	Fire      Verb = "fire"  // Node. Field programs under the fair scheduler; in lock-step they take a Round.
@@ -40,40 +41,57 @@ type Action struct {
 	Unsent []int
 	// Lost lists the links whose message of this round is lost.
 	Lost []int
-	_    struct{}
+	// Crashing and Restarting list the asynchronous nodes that fail in the middle of this step. Withheld lists the
+	// messages that they then do not send, by their places among all that the step would have sent.
+	Crashing, Restarting, Withheld []int
+	_                              struct{}
 }
 
 // Equal reports whether two actions are the same.
 func (a Action) Equal(b Action) bool {
 	return a.Verb == b.Verb && a.Node == b.Node && a.Link == b.Link && a.Message == b.Message && a.Name == b.Name &&
 		a.Index == b.Index && slices.Equal(a.Nodes, b.Nodes) && slices.Equal(a.Links, b.Links) &&
-		slices.Equal(a.Unsent, b.Unsent) && slices.Equal(a.Lost, b.Lost)
+		slices.Equal(a.Unsent, b.Unsent) && slices.Equal(a.Lost, b.Lost) && slices.Equal(a.Crashing, b.Crashing) &&
+		slices.Equal(a.Restarting, b.Restarting) && slices.Equal(a.Withheld, b.Withheld)
+}
+
+// Whole returns the action without any fault in the middle of it.
+func (a Action) Whole() Action {
+	a.Crashing, a.Restarting, a.Withheld = nil, nil, nil
+	return a
 }
 
 // Faults returns how much of the fault budget the action spends.
 func (a Action) Faults() int {
+	faults := len(a.Crashing) + len(a.Restarting)
 	switch a.Verb {
 	case Round:
 		return len(a.Nodes) + len(a.Lost)
 	case Lose, Duplicate, Crash, Restart, Partition:
-		return 1
+		return faults + 1
 	default:
-		return 0
+		return faults
 	}
 }
+
+// Restarts reports whether the action brings a node back from a crash.
+func (a Action) Restarts() bool { return a.Verb == Restart || a.Verb == Recover }
 
 // Task is a unit of fairness: the rounds, one channel, one timer, one node's firing, or one component's named move.
 type Task struct {
 	Verb       Verb
 	Node, Link int
 	Name       string
-	_          struct{}
+	// Message tells apart the tasks of an unordered channel, so that none of its messages is overtaken for ever.
+	Message Value
+	_       struct{}
 }
 
-// Task returns the action's unit of fairness. A fault, or another act of the environment, has none: nothing forces it.
+// Task returns the action's unit of fairness on FIFO channels: see [System.Task]. A fault, or another act of the
+// environment, has none: nothing forces it.
 func (a Action) Task() (Task, bool) {
 	switch a.Verb {
-	case Round, Deliver, Timeout, Move, Fire:
+	case Round, Deliver, Timeout, Recover, Move, Fire:
 		return Task{Verb: a.Verb, Node: a.Node, Link: a.Link, Name: a.Name}, a.Faults() == 0
 	default:
 		return Task{}, false
@@ -93,9 +111,19 @@ type Step struct {
 	// Coins are the outcomes of Choose, in the order of the calls.
 	Coins []int
 	// Sent includes messages that were lost, or whose receiver had crashed.
-	Sent  []Sent
+	Sent []Sent
+	// Woke is the state that Start gave a node that the step woke, before it received its message.
+	Woke  Value
 	State *State
 	_     struct{}
+}
+
+// Before returns the state from which the step took a node. That of a sleeping node depends on its coins.
+func (s *Step) Before(from *State, position int) Value {
+	if s.Woke != nil && position == s.Action.Node {
+		return s.Woke
+	}
+	return from.Nodes[position]
 }
 
 // Run is an execution. Steps[0] is the start, so a run of k steps has k+1 entries.

@@ -52,10 +52,24 @@ func inFlight(s *State) bool {
 }
 
 func (r asyncRules) ended(s *State) bool {
-	return !inFlight(s) && where(len(s.Nodes), func(position int) bool { return r.canTimeOut(s, position) }) == nil
+	return !inFlight(s) && !slices.Contains(s.Health, Recovering) &&
+		where(len(s.Nodes), func(position int) bool { return r.canTimeOut(s, position) && r.timeoutActs(s, position) }) == nil
+}
+
+func (r asyncRules) timeoutActs(s *State, position int) bool {
+	for coins := range AllCoins() {
+		next, sent := r.Timeout(Site{Instance: r.instance, Position: position, Coins: coins}, s.Nodes[position])
+		if next != s.Nodes[position] || len(sent) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (r asyncRules) actions(s *State) []Action {
+	if down := slices.Index(s.Health, Recovering); down >= 0 {
+		return []Action{{Verb: Recover, Node: down}}
+	}
 	var actions []Action
 	offer := func(a Action) {
 		if r.enabled(s, a) {
@@ -97,6 +111,9 @@ func (r asyncRules) canPartition(s *State) bool {
 }
 
 func (r asyncRules) enabled(s *State, a Action) bool {
+	if down := slices.Index(s.Health, Recovering); down >= 0 {
+		return a.Equal(Action{Verb: Recover, Node: down})
+	}
 	budget := r.setting.Faults
 	atHead := func() bool {
 		return a.Link >= 0 && a.Link < len(s.Channels) && a.Equal(r.onLink(a.Verb, a.Link, a.Message)) &&
@@ -156,45 +173,58 @@ func (r asyncRules) start(a Action, coins *Coins) (*State, []Sent, bool) {
 		s.Health[position] = Asleep
 	}
 	s.Channels = make([][]Value, len(r.instance.Network.Links()))
-	r.post(s, sent)
 	return s, sent, true
 }
 
 func (r asyncRules) apply(s *State, a Action, coins *Coins) (*State, []Sent, bool) {
+	step := Step{Action: a}
+	enabled := r.take(s, &step, coins)
+	return step.State, step.Sent, enabled
+}
+
+// take completes a step that has only its action.
+func (r asyncRules) take(s *State, step *Step, coins *Coins) (enabled bool) {
+	a := step.Action.Whole()
 	if s == nil {
-		return r.start(a, coins)
+		step.State, step.Sent, enabled = r.start(a, coins)
+	} else if enabled = r.enabled(s, a); enabled {
+		r.act(s, step, Site{Instance: r.instance, Position: a.Node, Coins: coins})
 	}
-	if !r.enabled(s, a) {
-		return nil, nil, false
+	if enabled = enabled && r.interrupt(step); enabled {
+		r.post(step.State, step.Sent)
 	}
-	next := *s
-	next.Nodes, next.Channels = slices.Clone(s.Nodes), slices.Clone(s.Channels)
-	at := Site{Instance: r.instance, Position: a.Node, Coins: coins}
-	var sent []Sent
+	return enabled
+}
+
+func (r asyncRules) act(s *State, step *Step, at Site) {
+	next, a := *s, step.Action
+	next.Nodes, next.Channels, step.State = slices.Clone(s.Nodes), slices.Clone(s.Channels), &next
 	switch a.Verb {
 	case Deliver:
-		sent = r.deliver(&next, a, at)
+		r.deliver(step, at)
 	case Timeout:
-		next.Nodes[a.Node], sent = r.Timeout(at, s.Nodes[a.Node])
+		next.Nodes[a.Node], step.Sent = r.Timeout(at, s.Nodes[a.Node])
 	case Restart:
 		next.Used.Restart++
-		next.Nodes[a.Node], sent = r.Restart(at, s.Nodes[a.Node])
+		next.Nodes[a.Node], step.Sent = r.Restart(at, s.Nodes[a.Node])
+	case Recover:
+		next.Health = with(s.Health, a.Node, Running)
+		next.Nodes[a.Node], step.Sent = r.Restart(at, s.Nodes[a.Node])
 	default:
 		r.strike(&next, a)
 	}
-	r.post(&next, sent)
-	return &next, sent, true
 }
 
-func (r asyncRules) deliver(s *State, a Action, at Site) (sent []Sent) {
+func (r asyncRules) deliver(step *Step, at Site) {
+	s, a := step.State, step.Action
 	s.Channels[a.Link] = without(s.Channels[a.Link], a.Message)
 	if s.Health[a.Node] == Asleep {
 		s.Health = with(s.Health, a.Node, Running)
-		s.Nodes[a.Node], sent = r.Start(at)
+		step.Woke, step.Sent = r.Start(at)
+		s.Nodes[a.Node] = step.Woke
 	}
 	state, replies := r.Receive(at, s.Nodes[a.Node], r.instance.Network.Link(a.Link).ToPort, a.Message)
-	s.Nodes[a.Node] = state
-	return append(sent, replies...)
+	s.Nodes[a.Node], step.Sent = state, append(step.Sent, replies...)
 }
 
 // strike applies an act of the environment that runs none of the algorithm's code.

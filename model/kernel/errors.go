@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -24,29 +25,39 @@ func (e *ModelError) Error() string { return e.Cause }
 func fail(format string, args ...any) { panic(&ModelError{Cause: fmt.Sprintf(format, args...)}) }
 
 // Guard runs f, which calls a user's functions, and turns a panic into a [ModelError] that says where it happened.
-func Guard(f func()) (err error) {
+// See [Isolate] for runtime.Goexit.
+func Guard(f func()) error {
+	if isolating.Load() > 0 {
+		return Contain(f)
+	}
+	return recovering(f)
+}
+
+func recovering(f func()) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case *ModelError:
 			err = cause
 		default:
-			err = &ModelError{Cause: fmt.Sprintf("panic%s: %v", panicSite(), cause)}
+			err = &ModelError{Cause: fmt.Sprintf("panic%s: %v", failureSite(), cause)}
 		}
 	}()
 	f()
 	return nil
 }
 
-// panicSite names the innermost frame under the panic that is neither the runtime's nor a collection's.
-func panicSite() string {
+// failureSite is for a deferred function. It names the innermost frame under the panic or the exit that is neither
+// the runtime's, a collection's nor a test library's.
+func failureSite() string {
 	callers := make([]uintptr, 32)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		name := frame.Function[strings.LastIndex(frame.Function, "/")+1:]
-		if pkg, _, _ := strings.Cut(name, "."); pkg != "runtime" && pkg != "model" && pkg != "value" {
+		pkg, _, _ := strings.Cut(name, ".")
+		if !slices.Contains([]string{"runtime", "model", "value", "testing", "require", "assert", "iter"}, pkg) {
 			return fmt.Sprintf(" in %s (%s:%d)", name, filepath.Base(frame.File), frame.Line)
 		}
 	}
@@ -60,9 +71,14 @@ func Repeat[T any](what string, times int, call func() T, equal func(a, b T) boo
 	first := call()
 	for range times - 1 {
 		if !equal(first, call()) {
-			fail("%s is impure: it gave two results for the same arguments; "+
-				"look for a clock, rand, a global variable or a range over a Go map", what)
+			panic(Impure(what))
 		}
 	}
 	return first
+}
+
+// Impure says that a user's function gave two results.
+func Impure(what string) *ModelError {
+	return &ModelError{Cause: what + " is impure: it gave two results for the same arguments; " +
+		"look for a clock, rand, a global variable or a range over a Go map"}
 }

@@ -100,7 +100,16 @@ func (r machineRules) actions(s *State) []Action {
 	return actions
 }
 
-func (r machineRules) ended(s *State) bool { return r.actions(s) == nil }
+func (r machineRules) ended(s *State) bool {
+	for position := -1; position < len(s.Nodes); position++ {
+		for _, offer := range r.offers(s, position) {
+			if offer.Shared != s.Shared || position >= 0 && offer.Local != s.Nodes[position] {
+				return false
+			}
+		}
+	}
+	return true
+}
 
 func (r machineRules) apply(s *State, a Action, coins *Coins) (*State, []Sent, bool) {
 	if s == nil {

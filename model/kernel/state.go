@@ -17,6 +17,8 @@ const (
 	Asleep
 	// Crashed keeps its last state and never acts again.
 	Crashed
+	// Recovering was struck by a restart in mid-step. Nothing else happens until it has come back.
+	Recovering
 )
 
 // State is a global state. It is immutable: states share their slices.
@@ -34,14 +36,16 @@ type State struct {
 	Severed []int
 	// Used counts the faults so far.
 	Used model.Faults
-	_    struct{}
+	// Revoked holds the decisions that nodes have made and hold no longer, in the order of [CompareRevoked].
+	Revoked []Revoked
+	_       struct{}
 }
 
 // Equal reports whether two states are the same.
 func (s *State) Equal(other *State) bool {
 	return slices.Equal(s.Nodes, other.Nodes) && slices.Equal(s.Health, other.Health) && s.Shared == other.Shared &&
 		slices.EqualFunc(s.Channels, other.Channels, slices.Equal) && slices.Equal(s.Severed, other.Severed) &&
-		s.Used == other.Used
+		s.Used == other.Used && slices.Equal(s.Revoked, other.Revoked)
 }
 
 // with returns a copy of items with one replaced.

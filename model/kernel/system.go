@@ -58,11 +58,12 @@ type Bound struct {
 // System is a program on one instance in one setting. It is safe for concurrent use. Its methods return a
 // [ModelError] when the user's code is at fault.
 type System struct {
-	program  Program
-	instance model.Instance
-	setting  model.Setting
-	bounds   []Bound
-	rules    rules
+	program   Program
+	instance  model.Instance
+	setting   model.Setting
+	bounds    []Bound
+	rules     rules
+	decisions []*Decision
 }
 
 // NewSystem refuses a setting that the program's model does not have. It copies the instance's UIDs.
@@ -104,6 +105,29 @@ func (y *System) Actions(s *State) (actions []Action, err error) {
 	return actions, err
 }
 
+// Task is [Action.Task] on the system's channels.
+func (y *System) Task(a Action) (Task, bool) {
+	task, forced := a.Task()
+	if y.setting.Channels == model.Unordered {
+		task.Message = a.Message
+	}
+	return task, forced
+}
+
+// Idle reports whether an enabled action takes, sends and changes nothing, however its coins fall. Such an action
+// does not keep a run from ending, and neither enables nor discharges its task.
+func (y *System) Idle(s *State, a Action) (bool, error) {
+	if _, forced := a.Task(); !forced || a.Verb == Deliver {
+		return false, nil
+	}
+	for coins := range AllCoins() {
+		if step, err := y.Apply(s, a, coins); err != nil || len(step.Sent) > 0 || !step.State.Equal(s) {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
 // Tasks lists, without repeats, the units of fairness that are enabled in a state.
 func (y *System) Tasks(s *State) ([]Task, error) {
 	// With every budget spent no fault is listed, and there can be very many.
@@ -113,7 +137,13 @@ func (y *System) Tasks(s *State) ([]Task, error) {
 	var tasks []Task
 	listed := map[Task]bool{}
 	for _, action := range actions {
-		if task, forced := action.Task(); forced && !listed[task] {
+		task, forced := y.Task(action)
+		if !forced || listed[task] {
+			continue
+		}
+		if idle, err := y.Idle(s, action); err != nil {
+			return nil, err
+		} else if !idle {
 			tasks, listed[task] = append(tasks, task), true
 		}
 	}
@@ -129,7 +159,16 @@ func (y *System) Apply(s *State, action Action, coins *Coins) (Step, error) {
 		return Step{}, ErrDisabled
 	}
 	step, enabled := Step{Action: action}, false
-	if err := Guard(func() { step.State, step.Sent, enabled = y.rules.apply(s, action, coins) }); err != nil {
+	if err := Guard(func() {
+		if async, is := y.rules.(asyncRules); is {
+			enabled = async.take(s, &step, coins)
+		} else {
+			step.State, step.Sent, enabled = y.rules.apply(s, action, coins)
+		}
+		if enabled && s != nil && len(y.decisions) > 0 {
+			y.remember(s, &step)
+		}
+	}); err != nil {
 		return Step{}, err
 	}
 	if !enabled || !coins.fitsScript() {
@@ -139,8 +178,8 @@ func (y *System) Apply(s *State, action Action, coins *Coins) (Step, error) {
 	return step, nil
 }
 
-// Successors yields every step from a state, by action and then by coins; from a nil state, every start. It includes
-// steps that go [System.Beyond] a bound, and stops after an error.
+// Successors yields every step from a state, by action and then by coins, each followed by its interruptions; from a
+// nil state, every start. It includes steps that go [System.Beyond] a bound, and stops after an error.
 func (y *System) Successors(s *State) iter.Seq2[Step, error] {
 	return func(yield func(Step, error) bool) {
 		actions := y.rules.starts()
@@ -154,16 +193,22 @@ func (y *System) Successors(s *State) iter.Seq2[Step, error] {
 		}
 		for action := range actions {
 			for coins := range AllCoins() {
-				if step, err := y.Apply(s, action, coins); !yield(step, err) || err != nil {
+				step, err := y.Apply(s, action, coins)
+				if !yield(step, err) || err != nil {
 					return
+				}
+				for interrupted := range y.Interruptions(s, action, step.Sent) {
+					if step, err := y.Apply(s, interrupted, Scripted(step.Coins)); !yield(step, err) || err != nil {
+						return
+					}
 				}
 			}
 		}
 	}
 }
 
-// Ended reports whether a run may stop in this state: nothing but a fault is enabled, or no round or firing would
-// send or change anything. A step that goes beyond a bound is still enabled.
+// Ended reports whether a run may stop in this state: every enabled action is a fault, another act of the
+// environment, or idle. A step that goes beyond a bound is still enabled.
 func (y *System) Ended(s *State) (ended bool, err error) {
 	err = Guard(func() { ended = y.rules.ended(s) })
 	return ended, err

@@ -17,10 +17,10 @@ type Kind string
 const (
 	// State: Condition holds in every state in which Premise, if any, does.
 	State Kind = "state"
-	// Step: Change accepts each change of a node's view, except in a restart or on waking.
+	// Step: Change accepts each change of a node's view.
 	Step Kind = "step"
 	// End: Condition holds in every end in which Premise, if any, does. In a synchronous run, every state of a loop
-	// that flips no coin counts as an end.
+	// that no coin can lead out of counts as an end.
 	End Kind = "end"
 	// Cost: a synchronous run stays within Cost.
 	Cost Kind = "cost"
@@ -74,7 +74,9 @@ type Condition struct {
 	View          func(state kernel.Value) kernel.Value
 	// Check returns nil if the condition holds. It records in the scene what it read.
 	Check func(scene *Scene) error
-	_     struct{}
+	// Decision, if set, is what the scene's revoked decisions are of.
+	Decision *kernel.Decision
+	_        struct{}
 }
 
 // Change judges how one node's view may change.
@@ -83,7 +85,9 @@ type Change struct {
 	View  func(state kernel.Value) kernel.Value
 	// Check is called only with views that differ.
 	Check func(before, after kernel.Value) error
-	_     struct{}
+	// ExceptRestarts leaves out the changes that a restart makes.
+	ExceptRestarts bool
+	_              struct{}
 }
 
 // Violation says where and how a run breaks a claim.

@@ -3,7 +3,6 @@ package judge
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/recount-checker/recount/model/kernel"
 )
@@ -28,7 +27,7 @@ func must[T any](result T, err error) T {
 func (t *trial) ended(step int) bool { return must(t.sys.Ended(t.run.Steps[step].State)) }
 
 func (t *trial) test(c *Condition, step int) *Violation {
-	found := c.test(t.sys.Instance(), t.run.Steps[step].State)
+	found := c.test(t.sys, t.run.Steps[step].State)
 	if found != nil {
 		found.Step = step
 	}
@@ -92,8 +91,7 @@ func (t *trial) states() *Violation {
 
 // stuckInLoop reports whether a synchronous run has no way out of its loop.
 func (t *trial) stuckInLoop() bool {
-	return t.run.Lasso && t.sys.Program().Signature().Kind == kernel.KindSync &&
-		!slices.ContainsFunc(t.run.Steps[t.run.LoopStart+1:], func(step kernel.Step) bool { return len(step.Coins) > 0 })
+	return t.run.Lasso && t.sys.Program().Signature().Kind == kernel.KindSync && t.closedUnderCoins()
 }
 
 func (t *trial) endless(found *Violation, prefix string) *Violation {
@@ -102,22 +100,24 @@ func (t *trial) endless(found *Violation, prefix string) *Violation {
 }
 
 func (t *trial) changes() *Violation {
-	change := t.claim.Change
-	for step := 1; step <= t.run.Len(); step++ {
-		if t.run.Steps[step].Action.Verb == kernel.Restart {
-			continue
-		}
-		from, to := t.run.Steps[step-1].State, t.run.Steps[step].State
-		for position := range to.Nodes {
-			if from.Nodes[position] == to.Nodes[position] || from.Health[position] == kernel.Asleep {
-				continue
-			}
-			if before, after := change.View(from.Nodes[position]), change.View(to.Nodes[position]); before != after {
-				if failure := change.Check(before, after); failure != nil {
-					return &Violation{Step: step, Nodes: []int{position}, Message: failure.Error()}
-				}
+	for i := 1; i <= t.run.Len(); i++ {
+		step := &t.run.Steps[i]
+		for position, after := range step.State.Nodes {
+			if failure := t.claim.Change.Judge(step.Action.Restarts(), step.Before(t.run.Steps[i-1].State, position), after); failure != nil {
+				return &Violation{Step: i, Nodes: []int{position}, Message: failure.Error()}
 			}
 		}
+	}
+	return nil
+}
+
+// Judge returns what is wrong with a step, or a restart, that takes a node from one state to another.
+func (c *Change) Judge(restart bool, from, to kernel.Value) error {
+	if from == to || restart && c.ExceptRestarts {
+		return nil
+	}
+	if before, after := c.View(from), c.View(to); before != after {
+		return c.Check(before, after)
 	}
 	return nil
 }

@@ -78,20 +78,24 @@ func (t *trial) busyNodes() []int {
 	return slices.Compact(busy)
 }
 
-// fair reports whether the loop takes every task that the setting's fairness demands.
+// fair reports whether the loop takes every task that the setting's fairness demands. Idle steps take none, and under
+// any fairness a run cannot idle for ever unless it has ended.
 func (t *trial) fair() bool {
 	fairness := t.sys.Setting().Fairness
-	if fairness == model.NoFairness {
-		return true
-	}
-	enabledIn, taken := map[kernel.Task]int{}, map[kernel.Task]bool{}
+	enabledIn, taken, acts := map[kernel.Task]int{}, map[kernel.Task]bool{}, false
 	for step := t.run.LoopStart; step < t.run.Len(); step++ {
-		for _, task := range must(t.sys.Tasks(t.run.Steps[step].State)) {
+		state, action := t.run.Steps[step].State, t.run.Steps[step+1].Action
+		for _, task := range must(t.sys.Tasks(state)) {
 			enabledIn[task]++
 		}
-		if task, forced := t.run.Steps[step+1].Action.Task(); forced {
-			taken[task] = true
+		if must(t.sys.Idle(state, action)) {
+			continue
 		}
+		task, forced := t.sys.Task(action)
+		acts, taken[task] = true, taken[task] || forced
+	}
+	if fairness == model.NoFairness {
+		return acts || len(enabledIn) == 0
 	}
 	for task, states := range enabledIn {
 		if !taken[task] && (fairness == model.StrongFairness || states == t.run.Len()-t.run.LoopStart) {
@@ -109,6 +113,9 @@ func (t *trial) closedUnderCoins() bool {
 		inLoop.Add(step.State)
 	}
 	for step := t.run.LoopStart; step < t.run.Len(); step++ {
+		if len(t.run.Steps[step+1].Coins) == 0 {
+			continue
+		}
 		for coins := range kernel.AllCoins() {
 			outcome := must(t.sys.Apply(t.run.Steps[step].State, t.run.Steps[step+1].Action, coins))
 			if _, escapes := inLoop.Add(outcome.State); escapes {

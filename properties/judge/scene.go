@@ -3,14 +3,15 @@ package judge
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 )
 
-// Reads records what one call of a condition looked at. Any call may read n, the shared value, and how many nodes
-// that have not crashed have each view. Its result carries over to every scene that agrees on all that it read, which
+// Reads records what one call of a condition looked at. Any call may read n, the shared value, the revoked decisions,
+// and how many nodes that have not crashed have each view. Its result carries over to every scene that agrees on all that it read, which
 // is what lets an engine memoise it and trust a symmetry.
 type Reads uint8
 
@@ -22,6 +23,8 @@ const (
 	ReadsPositions
 	// ReadsInstance: the network, the UIDs, the root or the severed links.
 	ReadsInstance
+	// ReadsCrashed: how many crashed nodes have each view. A call sets it only if some node has crashed.
+	ReadsCrashed
 )
 
 // Scene is what a condition is asked about.
@@ -32,6 +35,8 @@ type Scene struct {
 	Health  []kernel.Health
 	Shared  kernel.Value
 	Severed []int
+	// Revoked holds those of the condition's Decision.
+	Revoked []kernel.Revoked
 	Reads   Reads
 	_       struct{}
 }
@@ -53,9 +58,9 @@ type Blame struct {
 func (b *Blame) Error() string { return b.Reason }
 
 // test evaluates a condition on a state, and returns nil if it holds.
-func (c *Condition) test(instance *model.Instance, s *kernel.State) *Violation {
+func (c *Condition) test(sys *kernel.System, s *kernel.State) *Violation {
 	scene := &Scene{
-		Instance: instance, Views: make([]kernel.Value, len(s.Nodes)),
+		Instance: sys.Instance(), Revoked: c.Revoked(sys, s.Revoked), Views: make([]kernel.Value, len(s.Nodes)),
 		Health: s.Health, Shared: s.Shared, Severed: s.Severed,
 	}
 	for position, local := range s.Nodes {
@@ -76,9 +81,14 @@ func (c *Condition) test(instance *model.Instance, s *kernel.State) *Violation {
 	return &Violation{Nodes: nodes, Message: failure.Error()}
 }
 
+// Revoked picks from a system's revoked decisions those that the condition reads.
+func (c *Condition) Revoked(sys *kernel.System, all []kernel.Revoked) []kernel.Revoked {
+	return slices.DeleteFunc(slices.Clone(all), func(r kernel.Revoked) bool { return sys.Decisions()[r.Decision] != c.Decision })
+}
+
 // Holds reports whether the condition is true of a state.
 func (c *Condition) Holds(sys *kernel.System, s *kernel.State) (holds bool, err error) {
-	err = kernel.Guard(func() { holds = c.test(sys.Instance(), s) == nil })
+	err = kernel.Guard(func() { holds = c.test(sys, s) == nil })
 	return holds, err
 }
 

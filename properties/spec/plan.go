@@ -132,7 +132,26 @@ func (d definition) properties() []properties.Property {
 
 // System returns the reference semantics of the plan on one instance.
 func (p *Plan) System(instance model.Instance) (*kernel.System, error) {
-	return kernel.NewSystem(p.Program, instance, p.Setting, p.Bounds...)
+	return p.SystemIn(instance, p.Setting)
+}
+
+// SystemIn is [Plan.System] in another setting.
+func (p *Plan) SystemIn(instance model.Instance, setting model.Setting) (*kernel.System, error) {
+	sys, err := kernel.NewSystem(p.Program, instance, setting, p.Bounds...)
+	if decisions := p.Decisions(); err == nil && decisions != nil {
+		sys = sys.Watching(decisions)
+	}
+	return sys, err
+}
+
+// Decisions lists those that the selected properties remember.
+func (p *Plan) Decisions() (decisions []*kernel.Decision) {
+	for i := range p.Claims {
+		if c := p.Claims[i].Condition; c != nil && c.Decision != nil && !slices.Contains(decisions, c.Decision) {
+			decisions = append(decisions, c.Decision)
+		}
+	}
+	return decisions
 }
 
 // Space returns the plan's instances of one size.

@@ -47,6 +47,7 @@ func (s Scope) or(defaults Scope) Scope {
 	own.Channels = cmp.Or(own.Channels, other.Channels)
 	own.Initiators = cmp.Or(own.Initiators, other.Initiators)
 	own.Fairness = cmp.Or(own.Fairness, other.Fairness)
+	own.Crashes = cmp.Or(own.Crashes, other.Crashes)
 	own.ChannelBound = cmp.Or(own.ChannelBound, other.ChannelBound)
 	if !s.NoFaults && own.Faults.Total() == 0 {
 		own.Faults, s.NoFaults = other.Faults, defaults.NoFaults

@@ -2,7 +2,6 @@ package cycles
 
 import (
 	"context"
-	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/search"
@@ -49,7 +48,7 @@ type violation struct {
 func newBuilder(request job.Search, t *tables.Tables) *builder {
 	b := &builder{
 		Search: request, tables: t, graph: &graph{truth: map[*judge.Condition]*stateSet{}}, share: 16,
-		labeller: labeller{kinds: map[label]uint16{}, tasks: map[kernel.Task]int32{}},
+		labeller: labeller{sys: request.System, kinds: map[label]uint16{}, tasks: map[kernel.Task]int32{}},
 	}
 	b.graph.first.push(0)
 	b.graph.levels = []uint32{0}
@@ -108,17 +107,13 @@ func (b *builder) expandLevel(ctx context.Context) {
 	next, end := g.level(len(g.levels) - 1)
 	g.levels = append(g.levels, end)
 	for next < end && b.outcome.Stopped == "" {
-		var busy sync.WaitGroup
-		lo, count := next, 0
-		for ; count < max(1, b.Workers) && next < end; count++ {
-			w, from, to := b.worker(count), next, min(end, next+b.share)
-			if next = to; next == end || count+1 >= b.Workers {
-				w.expand(ctx, from, to)
-			} else {
-				busy.Go(func() { w.expand(ctx, from, to) })
-			}
-		}
-		busy.Wait()
+		lo, count := next, min(max(1, b.Workers), int((end-next+b.share-1)/b.share))
+		b.worker(count - 1)
+		kernel.Parallel(count, func(i int) {
+			from := lo + uint32(i)*b.share
+			b.workers[i].expand(ctx, from, min(end, from+b.share))
+		})
+		next = min(end, lo+uint32(count)*b.share)
 		b.adapt(b.workers[0])
 		for _, w := range b.workers[:count] {
 			if b.makeRoom(ctx, w) {

@@ -14,8 +14,8 @@ type loopRule struct {
 	// within holds every state of the loop, and marked at least one.
 	within, marked func(uint32) bool
 	fairness       model.Fairness
-	// closed asks that no outcome of the loop's actions leaves its states, and coinless that it flips no coin.
-	closed, coinless bool
+	// closed asks that no outcome of the loop's actions leaves its states.
+	closed bool
 	// unprompted leaves out the acts of the environment.
 	unprompted bool
 }
@@ -25,11 +25,8 @@ func (g *graph) permits(rule *loopRule, edge uint32, inside func(uint32) bool) b
 	if to := g.to.at(edge); to == nowhere || !inside(to) {
 		return false
 	}
-	if !rule.closed && !rule.coinless && !rule.unprompted {
-		return true
-	}
 	step := g.label(edge)
-	if rule.coinless && step.flips || rule.unprompted && step.task == noTask {
+	if step.idle || rule.unprompted && step.task == noTask {
 		return false
 	}
 	if rule.closed && step.flips {

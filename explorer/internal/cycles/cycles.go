@@ -108,6 +108,10 @@ func (b *builder) build(ctx context.Context, rounds int) (whole bool, err error)
 	nextLook := uint64(firstLook)
 	for depth := 0; b.outcome.Stopped == ""; depth++ {
 		b.expandLevel(ctx)
+		if b.labeller.flips && synchronous(b.System) &&
+			slices.ContainsFunc(b.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.End }) {
+			b.MaxSteps = -1 // A loop that counts as an end now has to tour the outcomes of its coins.
+		}
 		lo, hi := b.graph.level(depth + 1)
 		switch {
 		case b.outcome.Stopped != "" || b.fault != nil:
@@ -195,6 +199,9 @@ func (b *builder) conclude(ctx context.Context) {
 				b.outcome.Pruned[0]))
 		}
 	}
+	if rule := closedLoop(anyState); synchronous(b.System) && !b.outcome.Ends {
+		b.outcome.Ends = b.graph.findHomes(ctx, &rule) != nil
+	}
 	if lockStep(b.System) && len(b.outcome.Pruned) == 0 {
 		b.measureSettling(ctx)
 	}
@@ -202,7 +209,7 @@ func (b *builder) conclude(ctx context.Context) {
 
 func (b *builder) exercises(ctx context.Context, claim *judge.Claim) bool {
 	if claim.Kind == judge.End {
-		rule := coinlessLoop(b.graph.holds(claim.Premise))
+		rule := closedLoop(b.graph.holds(claim.Premise))
 		return !slices.Contains(b.outcome.Exercised, claim.Name) && b.graph.findHomes(ctx, &rule) != nil
 	}
 	return b.graph.states() > 0 && (claim.Premise == nil || len(*b.graph.truth[claim.Premise]) > 0)

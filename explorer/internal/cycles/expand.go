@@ -14,10 +14,12 @@ import (
 
 // labeller numbers the distinct labels for all workers. No result depends on the numbers.
 type labeller struct {
+	sys    *kernel.System
 	mu     sync.Mutex
 	labels []label
 	kinds  map[label]uint16
 	tasks  map[kernel.Task]int32
+	flips  bool
 }
 
 var errTooVaried = errors.New("the steps are too varied for a search for cycles: it can tell 32,768 channels, timers " +
@@ -27,8 +29,9 @@ var errTooVaried = errors.New("the steps are too varied for a search for cycles:
 func (l *labeller) kind(step *tables.Label) (uint16, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	facts := label{task: noTask, sent: int32(len(step.Sent)), flips: len(step.Coins) > 0}
-	if task, forced := step.Action.Task(); forced {
+	facts := label{task: noTask, sent: int32(len(step.Sent)), flips: len(step.Coins) > 0, idle: step.Idle}
+	l.flips = l.flips || facts.flips
+	if task, forced := l.sys.Task(*step.Action); forced && !step.Idle {
 		if _, known := l.tasks[task]; !known {
 			l.tasks[task] = int32(len(l.tasks))
 		}

@@ -22,6 +22,8 @@ type label struct {
 	sent int32
 	// flips says that the step flipped a coin, and again that it is one more outcome of the action before it.
 	flips, again bool
+	// idle says that the action changes nothing, and so is no part of any loop.
+	idle bool
 }
 
 // graph is a state graph in flat arrays. States are numbered in breadth-first order, and edges by state.

@@ -68,15 +68,15 @@ func (c *contest) liveness(ctx context.Context, claim *judge.Claim, fairness mod
 	}
 }
 
-// coinlessLoop is the rule for the loops that a synchronous run cannot leave, whose states all count as ends.
-func coinlessLoop(marked func(uint32) bool) loopRule {
-	return loopRule{within: anyState, marked: marked, fairness: model.NoFairness, coinless: true}
+// closedLoop is the rule for the loops that a synchronous run cannot leave, whose states all count as ends.
+func closedLoop(marked func(uint32) bool) loopRule {
+	return loopRule{within: anyState, marked: marked, fairness: model.NoFairness, closed: true}
 }
 
 // endInLoop looks for a synchronous run that is caught in a loop with a state that breaks an end condition.
 func (c *contest) endInLoop(ctx context.Context, claim *judge.Claim) {
 	premised, fails := c.holds(claim.Premise), c.fails(claim.Condition)
-	c.tryLoops(ctx, c.anyRun(), coinlessLoop(func(state uint32) bool { return premised(state) && fails(state) }))
+	c.tryLoops(ctx, c.anyRun(), closedLoop(func(state uint32) bool { return premised(state) && fails(state) }))
 }
 
 // settling returns the most steps that a run left to itself takes, from any state, to be rid of bad states for good.

@@ -2,8 +2,8 @@ package drive
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -63,12 +63,17 @@ func (s *scan) sweep(ctx context.Context) error {
 		}
 		if outcome.Stopped != "" {
 			s.Record.Stopped = outcome.Stopped
-			return s.offer(&outcome)
+			return errors.Join(s.offer(&outcome), engine.Recheck())
 		}
 		if err = s.absorb(&outcome, count); err != nil {
 			return err
 		}
 		length = resize(length, time.Since(began), 1<<50)
+		if s.next == s.end && s.Record.Least == nil {
+			if err = engine.Recheck(); err != nil {
+				return err
+			}
+		}
 		s.saveIfDue()
 	}
 	return nil
@@ -103,7 +108,7 @@ func (s *scan) search(ctx context.Context) error {
 
 func (s *scan) explore(ctx context.Context, index uint64, search job.Search) (job.Outcome, error) {
 	plan := s.Job.Plan
-	sys, err := kernel.NewSystem(plan.Program, s.space.At(index), s.setting, plan.Bounds...)
+	sys, err := plan.SystemIn(s.space.At(index), s.setting)
 	if err != nil {
 		return job.Outcome{}, err
 	}
@@ -152,22 +157,18 @@ func (s *scan) searchBatch(ctx context.Context, count uint64) (complete bool, er
 	outcomes, errs := make([]job.Outcome, count), make([]error, count)
 	var taken atomic.Uint64
 	var halt atomic.Bool
-	var workers sync.WaitGroup
-	for range s.Workers {
-		workers.Go(func() {
-			for !halt.Load() {
-				i := taken.Add(1) - 1
-				if i >= count {
-					return
-				}
-				outcomes[i], errs[i] = s.explore(ctx, s.next+i, search)
-				if errs[i] != nil || outcomes[i].Stopped != "" {
-					halt.Store(true)
-				}
+	kernel.Parallel(s.Workers, func(int) {
+		for !halt.Load() {
+			i := taken.Add(1) - 1
+			if i >= count {
+				return
 			}
-		})
-	}
-	workers.Wait()
+			outcomes[i], errs[i] = s.explore(ctx, s.next+i, search)
+			if errs[i] != nil || outcomes[i].Stopped != "" {
+				halt.Store(true)
+			}
+		}
+	})
 	for i := range outcomes {
 		if errs[i] != nil || outcomes[i].Stopped != "" {
 			s.Job.Overfull.Store(false)

@@ -15,6 +15,14 @@ import (
 // Instance searches one instance of an asynchronous algorithm, a machine, a field program, or a synchronous algorithm
 // with coins or faults.
 func Instance(ctx context.Context, search job.Search) (job.Outcome, error) {
+	outcome, err := run(ctx, search)
+	if err == nil && outcome.Instances == 1 && outcome.Finding == nil {
+		err = leaveVacuous(search, &outcome)
+	}
+	return outcome, err
+}
+
+func run(ctx context.Context, search job.Search) (job.Outcome, error) {
 	kind := search.System.Program().Signature().Kind
 	live := slices.ContainsFunc(search.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.Liveness })
 	// A synchronous run has costs, a limit on its rounds, and loops that count as ends.

@@ -50,6 +50,9 @@ type Search struct {
 	MaxSteps int
 	// Snapshots is nil unless the search should save and resume.
 	Snapshots Snapshots
+	// TrustStored resumes a snapshot although its steps and conditions now give other results. It is still
+	// [ErrChanged] if the stored states can no longer be read.
+	TrustStored bool
 }
 
 // Snapshots stores the progress of one search. The driver makes saving atomic, and checks integrity and that the
@@ -68,6 +71,9 @@ var ErrChanged = errors.New("the algorithm has changed since it was saved")
 
 // ErrBranches says that a synchronous algorithm flipped a coin, so its runs need a search, not a sweep.
 var ErrBranches = errors.New("the algorithm flips coins")
+
+// ErrRevokes says that a node went back on a decision, which only the plain semantics remembers.
+var ErrRevokes = errors.New("a node revokes its decision")
 
 // Outcome is what came of a search or of part of a sweep.
 type Outcome struct {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/properties/judge"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
@@ -33,6 +34,10 @@ type Tally struct {
 	SentKinds Names `json:"sent_kinds,omitempty"`
 	Verbs     Names `json:"verbs,omitempty"`
 	Moves     Names `json:"moves,omitempty"`
+	// Ends says that a search came to an end of a run, and Reads is all that its conditions read. They are about one
+	// instance, and are not stored with a record.
+	Ends  bool        `json:"-"`
+	Reads judge.Reads `json:"-"`
 }
 
 // The names of the reductions.
@@ -54,6 +59,7 @@ func (t *Tally) Add(other Tally) {
 	for claim, why := range other.Undecided {
 		t.Leave(claim, why)
 	}
+	t.Ends, t.Reads = t.Ends || other.Ends, t.Reads|other.Reads
 	t.Exercised.Add(other.Exercised...)
 	t.Pruned.Add(other.Pruned...)
 	t.Reductions.Add(other.Reductions...)
@@ -82,7 +88,10 @@ func (t *Tally) Cover(plan *spec.Plan, action kernel.Action, sent []kernel.Sent)
 	if len(action.Lost) > 0 {
 		t.Verbs.Add(string(kernel.Lose))
 	}
-	if action.Verb == kernel.Round && len(action.Nodes) > 0 {
+	if len(action.Restarting) > 0 {
+		t.Verbs.Add(string(kernel.Restart))
+	}
+	if action.Verb == kernel.Round && len(action.Nodes) > 0 || len(action.Crashing) > 0 {
 		t.Verbs.Add(string(kernel.Crash))
 	}
 	if plan.KindOf != nil {

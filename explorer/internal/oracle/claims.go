@@ -54,6 +54,9 @@ func (m claimMaker) property(index int, kind judge.Kind) properties.Property {
 	name := fmt.Sprintf("%s-%d", kind, index)
 	switch kind {
 	case judge.State:
+		if undecided := m.below(m.phases); m.chance(15) {
+			return properties.Agreement(func(s Local) (bool, bool) { return s.Phase == m.phases-1, s.Phase > undecided }).Named(name)
+		}
 		return m.maybeGiven(properties.Invariant(name, m.condition(80)))
 	case judge.End:
 		return m.maybeGiven(properties.AtEnd(name, m.condition(70)))
@@ -61,12 +64,13 @@ func (m claimMaker) property(index int, kind judge.Kind) properties.Property {
 		return properties.Sometimes(name, m.condition(35))
 	case judge.Step:
 		from, to := m.below(m.phases), m.below(m.phases)
-		return properties.OnChange(name, func(s Local) int { return s.Phase }, func(before, after int) error {
+		change := properties.OnChange(name, func(s Local) int { return s.Phase }, func(before, after int) error {
 			if before == from && after == to {
 				return errRandom
 			}
 			return nil
 		})
+		return pick(m.dice, change, change.ExceptRestarts())
 	case judge.Cost:
 		return m.cost().Named(name)
 	default:

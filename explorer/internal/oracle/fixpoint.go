@@ -77,7 +77,7 @@ type endless struct {
 	// within holds all of their states from some point on, and recurring infinitely many.
 	within, recurring set
 	fairness          model.Fairness
-	sure, coinless    bool
+	sure              bool
 }
 
 // exist is the fixpoint of Emerson and Lei: drop the states from which some demand cannot be met once more, until
@@ -94,7 +94,7 @@ func (g *Graph) exist(runs endless) bool {
 		for task := range enabled {
 			takes := g.where(func(state int) bool {
 				return slices.ContainsFunc(edges[state], func(e Edge) bool {
-					taken, forced := e.Step.Action.Task()
+					taken, forced := g.System.Task(e.Step.Action)
 					return forced && taken == task
 				}) || runs.fairness == model.WeakFairness && z[state] && !enabled[task][state]
 			})
@@ -112,7 +112,7 @@ func (g *Graph) enabledTasks() map[kernel.Task]set {
 	enabled := map[kernel.Task]set{}
 	for state := range g.States.Len() {
 		for _, action := range must(g.System.Actions(g.States.At(state))) {
-			if task, forced := action.Task(); forced {
+			if task, forced := g.System.Task(action); forced && !must(g.System.Idle(g.States.At(state), action)) {
 				if enabled[task] == nil {
 					enabled[task] = make(set, g.States.Len())
 				}
@@ -127,8 +127,10 @@ func (g *Graph) edgesWithin(z set, runs endless) [][]Edge {
 	edges := make([][]Edge, len(z))
 	for state, out := range g.Edges {
 		for _, e := range out {
-			flips := len(e.Step.Coins) > 0
-			if z[state] && z[e.To] && (!flips || !runs.coinless && (!runs.sure || g.surelyWithin(z, state, e.Step.Action))) {
+			if !z[state] || !z[e.To] || e.To == state && must(g.System.Idle(g.States.At(state), e.Step.Action)) {
+				continue
+			}
+			if len(e.Step.Coins) == 0 || !runs.sure || e.Step.Action.Faults() == 0 && g.surelyWithin(z, state, e.Step.Action) {
 				edges[state] = append(edges[state], e)
 			}
 		}
@@ -176,7 +178,7 @@ func (g *Graph) exercisesOnLoop(claim *judge.Claim) (exercised bool, err error) 
 func (g *Graph) synchronous() bool { return g.System.Program().Signature().Kind == kernel.KindSync }
 
 func (g *Graph) loopsThrough(states set) bool {
-	return g.exist(endless{within: g.all(), recurring: states, fairness: model.NoFairness, coinless: true})
+	return g.exist(endless{within: g.all(), recurring: states, fairness: model.NoFairness, sure: true})
 }
 
 func (g *Graph) violatesLiveness(claim *judge.Claim) bool {

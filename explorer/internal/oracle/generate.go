@@ -176,6 +176,7 @@ func (m *maker) async() spec.Spec {
 		f := &setting.Faults
 		*pick(m.dice, &f.Loss, &f.Dup, &f.Crash, &f.Restart, &f.Partition)++
 	}
+	setting.Crashes = pick(m.dice, model.MidStep, model.MidStep, model.Atomic)
 	algorithm := randomAsync{table: m.table, relays: m.chance(50), symmetric: m.symmetric, rooted: m.symmetric && m.chance(30)}
 	if m.chance(40) {
 		return spec.Async(m.name, timedAsync{algorithm}, class, m.claims...)

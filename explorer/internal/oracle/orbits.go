@@ -87,5 +87,10 @@ func (g *Graph) permute(s *kernel.State, to []int) *kernel.State {
 		image.Severed = append(image.Severed, g.linkImage(link, to))
 	}
 	slices.Sort(image.Severed)
+	for _, revoked := range s.Revoked {
+		revoked.Node, revoked.Value = to[revoked.Node], rename(revoked.Value)
+		image.Revoked = append(image.Revoked, revoked)
+	}
+	slices.SortFunc(image.Revoked, kernel.CompareRevoked)
 	return image
 }

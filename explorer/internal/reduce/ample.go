@@ -1,6 +1,8 @@
 package reduce
 
 import (
+	"slices"
+
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
@@ -64,7 +66,8 @@ func newChooser(cursor *tables.Cursor, claims []judge.Claim, o *outlook) *choose
 func (c *chooser) ample(from tables.Vector, steps []tables.Step, seen func(step int) bool) []int {
 	environment := c.t.Environment(from[c.t.EnvironmentSlot()])
 	// Faults draw on one budget, and a crash, a partition or its healing touches the steps of many nodes.
-	if len(steps) < 2 || environment.Used.Total() < c.setting.Faults.Total() || len(environment.Severed) > 0 {
+	if len(steps) < 2 || environment.Used.Total() < c.setting.Faults.Total() || len(environment.Severed) > 0 ||
+		slices.Contains(environment.Health, kernel.Recovering) {
 		return nil
 	}
 	c.survey(from, steps, environment.Health)

@@ -14,28 +14,30 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// mostAudited is how many situations are audited together with all their renamings. A set of addresses alone can have
-// 2^n, so later ones are audited under the group's generators only.
-const mostAudited = 100_000
+// mostAudited is how many situations, renamings included, are audited before symmetry is given up. A set of addresses
+// alone can have 2^n. Tests lower it.
+var mostAudited = 400_000
 
 // audit checks, as the search goes, that the algorithm and the claims respect the group. The workers share it.
 type audit struct {
 	*group
 	claims []judge.Claim
-	// refused says that the claims or the bounds rule symmetry out.
-	refused atomic.Bool
+	// refused says why symmetry is ruled out, if it is.
+	refused atomic.Pointer[error]
 
-	mu      sync.Mutex
-	passed  map[situation]bool
-	partial bool
+	mu     sync.Mutex
+	passed map[situation]bool
 	// falsehood stays set, so that no worker takes a situation for passed after its audit failed.
 	falsehood *kernel.ModelError
 }
 
 // refuse ends the search, which must begin again without symmetry.
-func (a *audit) refuse() {
-	a.refused.Store(true)
-	panic(&kernel.ModelError{Cause: errAsymmetric.Error()})
+func (a *audit) refuse(why error) {
+	if why == errAsymmetric { //nolint:errorlint // It is never wrapped.
+		a.refused.Store(&why)
+	}
+	a.refused.CompareAndSwap(nil, &why)
+	panic(&kernel.ModelError{Cause: why.Error()})
 }
 
 // require audits a situation and all that the group makes of it. It returns how many situations that adds.
@@ -55,11 +57,10 @@ func (a *audit) require(first situation) (added int) {
 			if a.passed[image] {
 				continue
 			}
-			if a.partial = len(a.passed) >= mostAudited; a.partial {
-				work = work[:1]
-			} else {
-				a.passed[image], work, added = true, append(work, image), added+1
+			if len(a.passed) >= mostAudited {
+				a.refuse(errUnaudited)
 			}
+			a.passed[image], work, added = true, append(work, image), added+1
 		}
 	}
 	return added
@@ -69,7 +70,7 @@ func (a *audit) compare(s, image situation, r renaming) {
 	switch {
 	case maps.Equal(a.behaviour(s, r, a.claims), a.behaviour(image, nil, a.claims)):
 	case s.condition != nil || maps.Equal(a.behaviour(s, r, nil), a.behaviour(image, nil, nil)):
-		a.refuse()
+		a.refuse(errAsymmetric)
 	default:
 		a.falsehood = &kernel.ModelError{Cause: fmt.Sprintf("it is declared Symmetric, but %s does not treat nodes alike: "+
 			"%s, once the nodes are renamed, is %s, yet the results do not correspond; look for a UID, a port kept in a "+
@@ -164,7 +165,10 @@ func (w *auditor) state(v tables.Vector, steps []tables.Step) {
 	} else {
 		w.machine(v)
 	}
-	ended := !slices.ContainsFunc(steps, func(step tables.Step) bool { _, forced := step.Action.Task(); return forced })
+	ended := !slices.ContainsFunc(steps, func(step tables.Step) bool {
+		_, forced := step.Action.Task()
+		return forced && !step.Idle
+	})
 	for _, c := range w.watches {
 		if (ended || !c.atEnds) && (c.premise == nil || w.holds(c.premise, v)) {
 			w.holds(c.condition, v)
@@ -188,6 +192,9 @@ func (w *auditor) machine(v tables.Vector) {
 func (w *auditor) async(program *kernel.Async, v tables.Vector) {
 	environment, setting := w.t.Environment(v[w.t.EnvironmentSlot()]), w.sys.Setting()
 	for position, local := range v[:w.t.Nodes()] {
+		if environment.Health[position] == kernel.Recovering && w.isNew(position, local, 1) {
+			w.submit(situation{call: restart, node: position, local: w.t.Value(position, local)})
+		}
 		if environment.Health[position] != kernel.Running {
 			continue
 		}
@@ -222,7 +229,7 @@ func (w *auditor) async(program *kernel.Async, v tables.Vector) {
 func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
 	holds, reads := w.cursor.Holds(c.Condition, v)
 	if reads&w.positional != 0 {
-		w.refuse()
+		w.refuse(errAsymmetric)
 	}
 	addressed := c.Shared != nil
 	for position, local := range v[:w.t.Nodes()] {
@@ -233,6 +240,9 @@ func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
 			*known = 1 + uint8(min(1, len(mentioned(c.View(state), w.t.Nodes()))))
 		}
 		addressed = addressed || *known == 2
+	}
+	if addressed && reads&judge.ReadsCrashed != 0 { // The audit of a check knows only the nodes that run.
+		w.refuse(errAsymmetric)
 	}
 	if addressed {
 		w.scene(c, v)

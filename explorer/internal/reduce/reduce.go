@@ -55,7 +55,11 @@ type runner struct {
 	saved io.Reader
 }
 
-var errAsymmetric = errors.New("a property or a bound tells the nodes apart")
+// The reasons for which a search gives up symmetry.
+var (
+	errAsymmetric = errors.New("a property or a bound tells the nodes apart")
+	errUnaudited  = errors.New("the algorithm has too many situations to check Symmetric on them all")
+)
 
 // Run searches with the reductions that the job allows and that are sound for it.
 func Run(ctx context.Context, request job.Search) (job.Outcome, error) {
@@ -73,14 +77,13 @@ func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error
 		return job.Outcome{}, err
 	}
 	outcome, err := r.least(ctx, &m)
-	if errors.Is(err, errAsymmetric) {
+	if errors.Is(err, errAsymmetric) || errors.Is(err, errUnaudited) {
+		r.notes.Add("symmetry was not applied: " + err.Error())
 		m, r.foreseen, r.calls = mode{PartialOrder: ordered}, nil, 0
 		outcome, err = r.least(ctx, &m)
 	}
 	if m.Symmetry {
 		outcome.Reductions.Add(job.Symmetry)
-	} else if r.group != nil {
-		r.notes.Add("symmetry was not applied: " + errAsymmetric.Error())
 	}
 	if m.PartialOrder {
 		outcome.Reductions.Add(job.PartialOrder)
@@ -219,12 +222,8 @@ func (r *runner) attempt(ctx context.Context, request job.Search, m mode) (job.O
 		}
 		return reducer
 	})
-	if checks.refused.Load() {
-		return job.Outcome{}, errAsymmetric
-	}
-	if checks.partial {
-		outcome.Notes.Add("the algorithm has too many situations to check Symmetric under every renaming: " +
-			"the later ones were checked under a few")
+	if why := checks.refused.Load(); why != nil {
+		return job.Outcome{}, *why
 	}
 	return outcome, err
 }

@@ -121,6 +121,9 @@ func (r *renamer) describe(slot int, number uint32) *content {
 	for _, link := range environment.Severed {
 		c.roles[r.links[link].From]++
 	}
+	for _, revoked := range environment.Revoked {
+		c.roles[revoked.Node] += mix(uint64(revoked.Decision), 2)
+	}
 	return c
 }
 
@@ -228,6 +231,11 @@ func (r *renamer) intern(slot int, number uint32, target int, by renaming) uint3
 			renamed.Severed = append(renamed.Severed, r.link(link, by))
 		}
 		slices.Sort(renamed.Severed)
+		for _, revoked := range old.Revoked {
+			revoked.Node, revoked.Value = by[revoked.Node], by.value(revoked.Value)
+			renamed.Revoked = append(renamed.Revoked, revoked)
+		}
+		slices.SortFunc(renamed.Revoked, kernel.CompareRevoked)
 		return r.cursor.InternEnvironment(renamed)
 	}
 	first := r.t.ChannelSlot(0)

@@ -88,6 +88,10 @@ func (g *group) behaviour(s situation, r renaming, claims []judge.Claim) map[res
 	results := map[result]bool{}
 	add := func(name string, local kernel.Value, output any) {
 		found := result{name: name, local: r.value(local), output: output}
+		s := s
+		if woken, is := output.(awakening); is {
+			s.local, found.output = woken.state, pair{r.value(woken.state), woken.sent}
+		}
 		if local != nil && (claims != nil || s.call == start) {
 			found.verdict = g.judge(s, local, claims)
 		}
@@ -115,13 +119,9 @@ func (g *group) behaviour(s situation, r renaming, claims []judge.Claim) map[res
 
 func (g *group) judge(s situation, next kernel.Value, claims []judge.Claim) verdict {
 	v := verdict{bound: firstBroken(g.sys, next), claim: -1}
-	if v.bound < 0 && s.call != restart && s.call != wake && s.call != start {
+	if v.bound < 0 && s.call != start && s.local != nil {
 		v.claim = slices.IndexFunc(claims, func(claim judge.Claim) bool {
-			if claim.Kind != judge.Step {
-				return false
-			}
-			before, after := claim.Change.View(s.local), claim.Change.View(next)
-			return before != after && claim.Change.Check(before, after) != nil
+			return claim.Kind == judge.Step && claim.Change.Judge(s.call == restart, s.local, next) != nil
 		})
 	}
 	return v
@@ -173,16 +173,24 @@ func (g *group) asyncResults(program *kernel.Async, s situation, r renaming, add
 			next, sent = program.Restart(at, next)
 		default:
 		}
+		woke := next
 		if s.call == receive || s.call == wake {
 			next, replies = program.Receive(at, next, g.sys.Instance().Network.Link(s.link).ToPort, s.input)
 		}
-		add("", next, g.sent(append(sent, replies...), r))
+		output := g.sent(append(sent, replies...), r)
+		if s.call == wake {
+			output = awakening{woke, output}
+		}
+		add("", next, output)
 		if shows {
 			add("asleep", next, nil)
 			shows = false
 		}
 	}
 }
+
+// awakening is the output of a step that wakes a node: the state that Start gave, and all that was sent.
+type awakening struct{ state, sent any }
 
 // checked is what a condition says of some views.
 type checked struct {

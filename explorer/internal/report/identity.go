@@ -147,6 +147,9 @@ func DescribeSetting(plan *spec.Plan) string {
 	say(async && setting.Initiators != model.AnySubset, "every node starts")
 	say(async && setting.Initiators == model.AnySubset, "any nodes start")
 	say(setting.Faults.Total() > 0, "faults up to "+setting.Faults.String())
+	nodesFail := async && setting.Faults.Crash+setting.Faults.Restart > 0
+	say(nodesFail && setting.Crashes != model.Atomic, "crashes at any moment")
+	say(nodesFail && setting.Crashes == model.Atomic, "crashes only between handlers (atomic)")
 	say(setting.Faults.Total() == 0 && (async || kind == kernel.KindSync), "no faults")
 	liveness := false
 	for _, claim := range plan.Claims {
@@ -155,6 +158,9 @@ func DescribeSetting(plan *spec.Plan) string {
 	say(liveness, map[model.Fairness]string{
 		"": "weak", model.WeakFairness: "weak", model.StrongFairness: "strong", model.NoFairness: "no",
 	}[setting.Fairness]+" fairness")
+	for _, claim := range plan.Claims {
+		say(claim.AlmostSurely, claim.Name+" with probability 1")
+	}
 	for _, bound := range plan.Bounds {
 		say(true, bound.Name)
 	}

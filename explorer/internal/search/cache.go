@@ -26,7 +26,9 @@ const (
 	summaryBusy = 1
 	// summarySpilled says that the first delta's place holds an offset into spill in its high half, and a count.
 	summarySpilled = 2
-	inlineDeltas   = 2
+	// summaryIdle says that the steps are all idle, or faults, and that some are idle.
+	summaryIdle  = 4
+	inlineDeltas = 2
 )
 
 // steps are successors, or the deltas that lead to them, with the footprint of each.

@@ -147,6 +147,8 @@ func (w *worker) inspect(state []uint64, steps []tables.Step, err error) (innoce
 func (w *worker) pack(group int, slots []int, taken []tables.Step, busy bool) (summary uint64) {
 	if busy {
 		summary = summaryBusy
+	} else if slices.ContainsFunc(taken, func(step tables.Step) bool { return step.Label != nil && step.Idle }) {
+		summary = summaryIdle
 	}
 	w.deltas.clear()
 	digesting := w.replaying || w.cursor.Effect() != tables.Read

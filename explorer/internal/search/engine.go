@@ -2,12 +2,12 @@ package search
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/explorer/internal/visited"
+	"github.com/recount-checker/recount/model/kernel"
 )
 
 // engine runs the levels of one search.
@@ -86,6 +86,8 @@ var (
 	largeLevel uint64 = 512
 	// clusterBits keeps the cache of a cluster of lookalikes within the processor's fastest.
 	clusterBits = 10
+	// chunkFill is how many words a chunk is filled to, and so how soon a second worker has work.
+	chunkFill = chunkWords
 	// factorAtOnce factors every group that can be, without waiting for its cache to fail.
 	factorAtOnce = false
 	// mostHistoryBytes bounds the levels that a repeated search keeps.
@@ -158,18 +160,14 @@ func (e *engine) share(from, into *pile, work func(*worker, chunk)) {
 		e.workers = append(e.workers, newWorker(e))
 	}
 	var taken atomic.Int64
-	run := func(w *worker) {
+	kernel.Parallel(count, func(worker int) {
+		w := e.workers[worker]
+		defer w.cursor.Commit() // The user's code may end the goroutine while it holds the journal.
 		w.prepare()
 		for i := taken.Add(1); i <= int64(len(from.chunks)) && !e.interrupted(); i = taken.Add(1) {
 			work(w, from.chunks[i-1])
 		}
-	}
-	var others sync.WaitGroup
-	for _, w := range e.workers[1:count] {
-		others.Go(func() { run(w) })
-	}
-	run(e.workers[0])
-	others.Wait()
+	})
 	for _, w := range e.workers[:count] {
 		into.take(&w.next)
 	}

@@ -2,9 +2,11 @@ package search
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/properties/judge"
 )
 
 // journal lets a snapshot rebuild the tables, although no value is ever decoded. It lists the operations that called
@@ -56,6 +58,10 @@ func (w *worker) note(op operation, state []uint64, summary uint64, reusable boo
 
 // digest identifies the latest operation and its result, whatever the width of the states.
 func (w *worker) digest(op operation, state []uint64, summary uint64, reusable bool) uint64 {
+	// Only a claim about ends can tell idle steps from others, so only then must stored work have told them apart.
+	if summary&summaryIdle != 0 && !slices.ContainsFunc(w.e.request.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.End }) {
+		summary ^= summaryIdle | summaryBusy
+	}
 	digest := tables.Absorb(tables.Absorb(uint64(op), state[0]), summary)
 	if reusable {
 		digest++

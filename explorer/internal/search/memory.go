@@ -108,11 +108,11 @@ func (p *pool) push(to *pile, states []uint64, arrivals []uint8, width int) {
 	to.count += uint64(len(states) / width)
 	for len(states) > 0 {
 		last := len(to.chunks) - 1
-		if last < 0 || to.chunks[last].width != width || cap(to.chunks[last].words)-len(to.chunks[last].words) < width {
+		if last < 0 || to.chunks[last].width != width || max(chunkFill, width)-len(to.chunks[last].words) < width {
 			to.chunks, last = append(to.chunks, p.get(width)), last+1
 		}
 		c := &to.chunks[last]
-		fitting := min(len(states), (cap(c.words)-len(c.words))/width*width)
+		fitting := min(len(states), (max(chunkFill, width)-len(c.words))/width*width)
 		c.words, states = append(c.words, states[:fitting]...), states[fitting:]
 		c.arrivals, arrivals = append(c.arrivals, arrivals[:fitting/width]...), arrivals[fitting/width:]
 	}

@@ -47,7 +47,7 @@ func (w *worker) choose() {
 	}
 	take := func(index int) {
 		if !r.steps[index].Pruned {
-			r.taken = append(r.taken, tables.Step{To: w.target(index)})
+			r.taken = append(r.taken, tables.Step{Label: r.steps[index].Label, To: w.target(index)})
 		}
 	}
 	for _, index := range ample {

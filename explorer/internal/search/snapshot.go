@@ -147,6 +147,11 @@ func (e *engine) read(r *bufio.Reader) error {
 			if c.width < 1 || c.width > e.width || len(c.words)%c.width != 0 {
 				return errDamaged
 			}
+			for state := range slices.Chunk(c.words, c.width) {
+				if e.request.TrustStored && !e.workers[0].knows(state) {
+					return job.ErrChanged
+				}
+			}
 			e.pool.push(p, c.words, make([]uint8, len(c.words)), c.width)
 		}
 	}
@@ -172,14 +177,14 @@ func (e *engine) restoreTables(h *header, decoder *gob.Decoder) error {
 	w.prepare()
 	if err := w.starts(func(tables.Vector) bool { return e.ctx.Err() == nil }); e.ctx.Err() != nil {
 		return errCancelled
-	} else if err != nil || e.journal.starts != h.Starts {
+	} else if err != nil || e.journal.starts != h.Starts && !e.request.TrustStored {
 		return job.ErrChanged
 	}
 	results, err := e.replayJournal(h, decoder)
 	if err != nil {
 		return err
 	}
-	if values, err := e.tables.Digest(); err != nil || values != h.Values || results != h.Results {
+	if values, err := e.tables.Digest(); err != nil || (values != h.Values || results != h.Results) && !e.request.TrustStored {
 		return job.ErrChanged
 	}
 	return nil

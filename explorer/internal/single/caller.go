@@ -54,6 +54,14 @@ func confirm[T comparable](c *Caller, what string, result T, call func() T) T {
 	return result
 }
 
+// Agree reports a function as impure unless a repeated call gave the same result.
+func (c *Caller) Agree(what string, same bool) {
+	if !same {
+		c.impure = true
+		panic(kernel.Impure(what))
+	}
+}
+
 // Start starts a node. A call that flips a coin is not repeated.
 func (c *Caller) Start(instance *model.Instance, position int, coins *kernel.Coins) kernel.Value {
 	before := len(coins.Flipped())

@@ -42,7 +42,7 @@ func RoundLimitReason(rounds int) string {
 }
 
 // Run takes the run of a system of the job's plan. It calls coins for the start and for each round. If coins is nil, it
-// stops at the first flip with [job.ErrBranches].
+// stops at the first flip with [job.ErrBranches]. It stops with [job.ErrRevokes] if a node goes back on a decision.
 //
 // An error in the user's code is a [*job.Fault] that names the round, and has no run.
 func Run(ctx context.Context, j *job.Job, sys *kernel.System, coins func() *kernel.Coins) (Result, error) {
@@ -82,6 +82,7 @@ type runner struct {
 	whole    recording
 	end      *ending
 	lastSent uint64
+	revokes  bool
 	result   Result
 }
 
@@ -160,6 +161,11 @@ func (r *runner) accept(ctx context.Context) bool {
 		e.takeBack()
 		return false
 	}
+	for _, c := range e.changes {
+		if r.revokes = e.rounds > 0 && kernel.Revoke(r.sys.Decisions(), nil, 0, c.before, e.nodes[c.position]) != nil; r.revokes {
+			return false
+		}
+	}
 	r.lastSent = uint64(len(e.loaded))
 	r.result.Messages += r.lastSent
 	if kindOf := r.job.Plan.KindOf; kindOf != nil {
@@ -222,6 +228,9 @@ func (r *runner) conclude() error {
 	result.Exercised = make([]bool, len(r.monitors))
 	if result.Flipped && r.coins == nil {
 		return job.ErrBranches
+	}
+	if r.revokes {
+		return job.ErrRevokes
 	}
 	if e.rounds < 0 {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/single"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
@@ -93,6 +94,9 @@ type automaton struct {
 	messageNumbers map[kernel.Value]uint16
 	sends          []uint16
 	steps          table
+	// learned logs the steps for recheck: for each, the local states before and after, and then the messages by port.
+	learned   []uint16
+	decisions []*kernel.Decision
 
 	// kinds names the bits of messageKinds, which is by message.
 	kinds        []string
@@ -107,7 +111,7 @@ type automaton struct {
 func newAutomaton(plan *spec.Plan, calls *single.Caller, rules *rulebook, n int, room capacity) *automaton {
 	a := &automaton{
 		plan: plan, knows: plan.Program.Signature().Knows, calls: calls, rules: rules, room: room, steps: newTable(),
-		locals: make([]facts, 1), localNumbers: map[local]int{},
+		decisions: plan.Decisions(), locals: make([]facts, 1), localNumbers: map[local]int{},
 		messages: make([]kernel.Value, 1), messageKinds: make([]uint64, 1), messageNumbers: map[kernel.Value]uint16{},
 	}
 	a.watched, a.final = newPanel(a, rules.watched, n), newPanel(a, rules.final, n)
@@ -133,6 +137,9 @@ func (a *automaton) start(instance *model.Instance, position int, s shape) cell 
 	a.coins = kernel.Coins{}
 	state := a.calls.Start(instance, position, &a.coins)
 	a.refuseCoins()
+	if !a.knows.Has(model.KnowsNeighbourUIDs) { // The circuit remembers the result, but not the instance to recheck it on.
+		a.calls.Agree("Start", a.calls.Start(instance, position, &a.coins) == state)
+	}
 	return a.intern(local{state, s})
 }
 
@@ -213,18 +220,25 @@ func (a *automaton) learn(key uint64, from cell, messages ...uint16) cell {
 	a.refuseCoins()
 	to := before.cell
 	if state != before.state {
+		if kernel.Revoke(a.decisions, nil, 0, before.state, state) != nil {
+			panic(job.ErrRevokes)
+		}
 		to = a.intern(local{state, before.shape}) | busy
 		if to&beyond == 0 && a.watched.classOf[to.local()] != a.watched.classOf[from.local()] {
 			to |= visible
 		}
-		if to&beyond == 0 && a.forbidding(from, to) != 0 {
-			to |= illegal
+		if to&beyond == 0 {
+			forbidden := a.forbidding(from, to)
+			if a.calls.Agree("a property's check", a.forbidding(from, to) == forbidden); forbidden != 0 {
+				to |= illegal
+			}
 		}
 	}
 	if before.sent > 0 {
 		to |= busy | cell(min(before.sent, 2))<<sentShift
 	}
 	a.steps.put(key, uint64(to))
+	a.learned = append(append(a.learned, uint16(from), uint16(to)), messages...)
 	return to
 }
 

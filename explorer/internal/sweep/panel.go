@@ -161,6 +161,11 @@ func (p *panel) settle(row []cell, on *placement) *answer {
 			found.open |= 1 << rest.first()
 		}
 	}
+	again := allTrue // The answer is remembered without the state to recheck it on.
+	for rest := p.claims; rest != 0; rest &= rest - 1 {
+		p.check(rest.first(), row, on, &again)
+	}
+	p.automaton.calls.Agree("a property's check", again == found.truth)
 	found.premised, found.holds = found.premised|found.open, found.holds|found.open
 	p.automaton.reserve(p.numbers.count, p.automaton.room.entries/4)
 	p.numbers.put(key, uint64(len(p.answers)))

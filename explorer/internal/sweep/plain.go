@@ -34,7 +34,7 @@ func judgePlainly(ctx context.Context, j *job.Job, index uint64, instance model.
 		return err
 	}
 	if r.prunedBy != "" {
-		p.tally.Pruned.Add(r.prunedBy)
+		p.tally.LeavePruned(j.Plan.Claims, len(instance.UIDs), r.prunedBy, r.run.Len())
 	}
 	if len(r.run.Steps) == 0 {
 		return nil

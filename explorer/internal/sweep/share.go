@@ -3,10 +3,10 @@ package sweep
 import (
 	"context"
 	"math/bits"
-	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/single"
+	"github.com/recount-checker/recount/model/kernel"
 )
 
 // share is one worker's part of a range of bundles. Vectors repeat among bundles that vary the same UIDs, so giving
@@ -45,12 +45,10 @@ func (s *Sweep) extendInShares(ctx context.Context, total *piece, hi uint64) {
 	}
 	hi -= hi % lanes
 	parts := make([]piece, workers)
-	var group sync.WaitGroup
-	for i := range parts {
+	kernel.Parallel(len(parts), func(i int) {
 		parts[i] = piece{lo: total.hi, hi: hi, maxSteps: -1}
-		group.Go(func() { s.worker(i).coverShare(ctx, &parts[i], share{uint64(i), workers}) })
-	}
-	group.Wait()
+		s.worker(i).coverShare(ctx, &parts[i], share{uint64(i), workers})
+	})
 	var sum job.Tally
 	for i := range parts {
 		if sum.Add(parts[i].tally); parts[i].err != nil {

@@ -6,11 +6,11 @@ package sweep
 
 import (
 	"context"
-	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/single"
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
 )
 
@@ -94,17 +94,13 @@ func (s *Sweep) Range(ctx context.Context, lo, hi uint64, maxSteps int) (job.Out
 // early, for the piece to be done again.
 func (s *Sweep) extend(ctx context.Context, total *piece, hi uint64) {
 	queue := newQueue(total, hi, s.pieceSize(hi-total.hi))
-	var group sync.WaitGroup
-	for i := range s.workers[:min(uint64(len(s.workers)), queue.pieces())] {
-		group.Go(func() {
-			for p := queue.take(); p != nil && ctx.Err() == nil; p = queue.take() {
-				s.worker(i).cover(ctx, p)
-				s.job.Instances.Add(p.hi - p.lo)
-				queue.finish(p)
-			}
-		})
-	}
-	group.Wait()
+	kernel.Parallel(int(min(uint64(len(s.workers)), queue.pieces())), func(i int) {
+		for p := queue.take(); p != nil && ctx.Err() == nil; p = queue.take() {
+			s.worker(i).cover(ctx, p)
+			s.job.Instances.Add(p.hi - p.lo)
+			queue.finish(p)
+		}
+	})
 }
 
 func (s *Sweep) worker(i int) *worker {

@@ -115,7 +115,7 @@ func (t *tuned) enter(index uint64, v verdict, tally *job.Tally) {
 				first = min(first, a.locals[c.local()].bound)
 			}
 		}
-		tally.Pruned.Add(a.plan.Bounds[first].Name)
+		tally.LeavePruned(t.rules.claims, h.n, a.plan.Bounds[first].Name, h.length)
 	case cut:
 		leaveAll(tally, t.rules.claims, h.length)
 	case looped:

@@ -23,6 +23,8 @@ type worker struct {
 	width   int // That of the next bundles.
 	// served counts the instances that the tables have taken, and rest those to be run directly before new tables.
 	served, rest uint64
+	// impurity is the first that repeating the tables' calls has shown.
+	impurity error
 }
 
 func (w *worker) cover(ctx context.Context, p *piece) {
@@ -115,6 +117,7 @@ func (w *worker) dropTables() {
 	if w.tuned.history.rounds*uint64(w.n) < leastStepsPerMiss*w.tuned.automaton.misses {
 		w.rest = restPerServed * (w.served + 1)
 	}
+	w.recheck()
 	w.tuned, w.bundled = nil, nil
 }
 
@@ -160,7 +163,7 @@ func (w *worker) count(index uint64, result *single.Result, tally *job.Tally) {
 	case result.Ended:
 		countEnded(tally, index, result.Messages, result.Rounds)
 	case result.PrunedBy != "":
-		tally.Pruned.Add(result.PrunedBy)
+		tally.LeavePruned(claims, w.n, result.PrunedBy, int(result.Rounds))
 	case !result.Lasso:
 		leaveAll(tally, claims, int(result.Rounds))
 	}

@@ -26,9 +26,9 @@ type asyncRules struct {
 }
 
 type asyncNode struct {
-	inPorts                 uint32
-	timeout, restart, crash kernel.Action
-	crashed                 Label
+	inPorts                          uint32
+	timeout, restart, recover, crash kernel.Action
+	crashed                          Label
 }
 
 // part is a group: the function that expands it, and the link or node that it is about.
@@ -50,6 +50,7 @@ func newAsyncRules(t *Tables, program *kernel.Async) *asyncRules {
 		n.inPorts = uint32(len(network.In(position)))
 		n.timeout = kernel.Action{Verb: kernel.Timeout, Node: position}
 		n.restart = kernel.Action{Verb: kernel.Restart, Node: position}
+		n.recover = kernel.Action{Verb: kernel.Recover, Node: position}
 		n.crash = kernel.Action{Verb: kernel.Crash, Node: position}
 		n.crashed.Action = &n.crash
 	}
@@ -96,6 +97,22 @@ func (r *asyncRules) Groups() (groups []Group) {
 		})
 		add(part{expand: (*asyncRules).healing}, Group{Slots: r.slots(nil)})
 	}
+	for position := range t.nodes {
+		if budget.Crash+budget.Restart == 0 || r.setting.Crashes == model.Atomic {
+			break
+		}
+		links := slices.Concat(network.In(position), network.Out(position))
+		if r.program.Timer != nil { // It may wait for every channel to be empty.
+			links = span(0, len(r.links))
+		}
+		add(part{(*asyncRules).midStep, position}, Group{
+			Slots: r.slots(links, position), Gate: r.slots(nil),
+			Open: func(_ *Cursor, from Vector) bool {
+				e := r.environment(from)
+				return e.Used.Crash < budget.Crash || e.Used.Restart < budget.Restart || e.Health[position] == kernel.Recovering
+			},
+		})
+	}
 	return groups
 }
 
@@ -122,6 +139,9 @@ func (r *asyncRules) channels(links []int, except int) (slots []int) {
 func (*asyncRules) Starts(c *Cursor, yield func() bool) { c.KernelStarts(yield) }
 
 func (r *asyncRules) Expand(c *Cursor, group int, from Vector) bool {
+	if down := slices.Index(r.environment(from).Health, kernel.Recovering); down >= 0 {
+		return group == len(r.parts)-r.t.nodes+down && r.recover(c, down, from)
+	}
 	p := r.parts[group]
 	return p.expand(r, c, p.subject, from)
 }
@@ -200,7 +220,7 @@ func (r *asyncRules) timeOut(c *Cursor, position int, from Vector, when model.Ti
 	for i := range reactions {
 		r.finish(c, r.environment(from), &reactions[i], c.Next())
 	}
-	return true
+	return !reactions[0].Idle
 }
 
 // onNode fires a timer that may fire at any time, or restarts the node.
@@ -219,11 +239,15 @@ func (r *asyncRules) onNode(c *Cursor, position int, from Vector) bool {
 
 // whenQuiet fires the timers that wait until no message is in flight.
 func (r *asyncRules) whenQuiet(c *Cursor, _ int, from Vector) (busy bool) {
-	if slices.ContainsFunc(from[r.t.ChannelSlot(0):], func(channel uint32) bool { return channel != 0 }) {
+	if !r.quiet(from) {
 		return false
 	}
 	for position := range r.nodes {
 		busy = r.timeOut(c, position, from, model.TimerWhenQuiet) || busy
 	}
 	return busy
+}
+
+func (r *asyncRules) quiet(v Vector) bool {
+	return !slices.ContainsFunc(v[r.t.ChannelSlot(0):], func(channel uint32) bool { return channel != 0 })
 }

@@ -9,14 +9,31 @@ import (
 )
 
 // Call makes a call of the user's code whose result is about to be memoised. It repeats the call to catch an impure
-// function, and may keep it for Recheck, so call must not refer to anything that changes, nor use the cursor.
+// function, and keeps it for Recheck, so call must not refer to anything that changes, nor use the cursor.
 func Call[T any](c *Cursor, what string, call func() T, equal func(a, b T) bool) T {
 	c.effect = max(c.effect, Called)
 	result := kernel.Repeat(what, c.t.job.Repeats(), call, equal)
+	again := recheck(what, result, call, equal)
 	if c.t.sample.wants() {
-		c.t.sample.keep(recheck(what, result, call, equal))
+		c.t.sample.keep(again)
+	}
+	// So many are repeated early, since keeping them all would take more memory than their results do.
+	const mostPending, pendingBytes = 1 << 16, 128
+	if len(c.pending) == cap(c.pending) {
+		c.t.Charge(pendingBytes * len(c.pending))
+	}
+	if c.pending = append(c.pending, again); len(c.pending) == mostPending {
+		c.repeatPending()
 	}
 	return result
+}
+
+func (c *Cursor) repeatPending() {
+	pending := c.pending
+	c.pending = c.pending[:0]
+	for _, call := range pending {
+		call()
+	}
 }
 
 func recheck[T any](what string, result T, call func() T, equal func(a, b T) bool) func() {
@@ -59,10 +76,13 @@ func (s *sample) keep(call func()) {
 	}
 }
 
-// Recheck makes a sample of the memoised calls again, to catch a function whose results drift. No cursor may be in use
+// Recheck makes every memoised call again that has not been yet, and a sample of the rest. No cursor may be in use
 // meanwhile.
 func (t *Tables) Recheck() error {
 	return kernel.Guard(func() {
+		for _, c := range t.cursors {
+			c.repeatPending()
+		}
 		for _, call := range t.sample.calls {
 			call()
 		}

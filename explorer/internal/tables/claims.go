@@ -68,7 +68,10 @@ func (c *Cursor) Judge(v Vector) (int, error) {
 }
 
 // JudgeEnd is Judge for the claims of kind End, in a state that is an end.
-func (c *Cursor) JudgeEnd(v Vector) (int, error) { return c.judge(c.t.claims.ends, v) }
+func (c *Cursor) JudgeEnd(v Vector) (int, error) {
+	c.tally.Ends = true
+	return c.judge(c.t.claims.ends, v)
+}
 
 func (c *Cursor) judge(claims []claim, v Vector) (int, error) {
 	for i := range claims {
@@ -121,11 +124,11 @@ func (c *Cursor) exercise(claim *claim) {
 func (c *Cursor) judgeStep(label *Label, to Vector) int {
 	first := None
 	for position, before := range c.from[:c.t.nodes] {
-		if before == to[position] || label.Action.Verb == kernel.Restart ||
-			c.t.Environment(c.from[c.t.EnvironmentSlot()]).Health[position] == kernel.Asleep {
-			continue
+		if special := label.Woke != nil || label.Action.Restarts(); special && position == label.Action.Node {
+			first = Earlier(first, c.firstRefusing(label.Action.Restarts(), c.before(label, position), c.t.Value(position, to[position])))
+		} else if before != to[position] {
+			first = Earlier(first, c.judgeChange(position, before, to[position]))
 		}
-		first = Earlier(first, c.judgeChange(position, before, to[position]))
 	}
 	return first
 }
@@ -138,22 +141,22 @@ func (c *Cursor) judgeChange(position int, before, after uint32) int {
 	if first, known := e.changes.get(after); known {
 		return int(first) - 1
 	}
-	first, next := None, c.t.Value(position, after)
+	first := c.firstRefusing(false, e.value, c.t.Value(position, after))
+	c.t.slots[position].remember(c, &e.changes, after, uint32(first+1))
+	return first
+}
+
+func (c *Cursor) firstRefusing(restart bool, before, after kernel.Value) int {
 	for _, claim := range c.t.claims.steps {
 		accepted := false
 		if err := kernel.Guard(func() {
-			accepted = callComparable(c, "its view or check", func() bool {
-				from, to := claim.Change.View(e.value), claim.Change.View(next)
-				return from == to || claim.Change.Check(from, to) == nil
-			})
+			accepted = callComparable(c, "its view or check", func() bool { return claim.Change.Judge(restart, before, after) == nil })
 		}); err != nil {
 			panic(claim.blame(err))
 		}
 		if !accepted {
-			first = claim.index
-			break
+			return claim.index
 		}
 	}
-	c.t.slots[position].remember(c, &e.changes, after, uint32(first+1))
-	return first
+	return None
 }

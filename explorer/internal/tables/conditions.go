@@ -64,14 +64,18 @@ func (c *Cursor) Holds(condition *Condition, v Vector) (bool, judge.Reads) {
 
 	// A call that only counted speaks for every state with these counts. A call that read more shows that every call
 	// with these counts does, and then the key is all that it can see.
-	key := c.verdictKey(condition, v, 0, counted)
+	var revoked uint32
+	if len(t.Environment(v[t.EnvironmentSlot()]).Revoked) > 0 {
+		revoked = 2 + 2*v[t.EnvironmentSlot()]
+	}
+	key := c.verdictKey(condition, v, revoked, counted)
 	found, known := c.verdicts[string(key)]
 	if !known {
 		found = c.evaluate(condition, v, placed)
 		c.keepVerdict(key, found)
 	}
 	if found.reads != 0 {
-		key = c.verdictKey(condition, v, 1+v[t.EnvironmentSlot()], placed)
+		key = c.verdictKey(condition, v, 1+2*v[t.EnvironmentSlot()], placed)
 		if known {
 			if found, known = c.verdicts[string(key)]; known {
 				return found.holds, found.reads
@@ -111,6 +115,7 @@ func (c *Cursor) evaluate(condition *Condition, v Vector, placed []uint32) verdi
 	e := t.Environment(v[t.EnvironmentSlot()])
 	scene := judge.Scene{
 		Instance: t.sys.Instance(), Views: make([]kernel.Value, len(placed)), Health: e.Health, Severed: e.Severed,
+		Revoked: condition.Revoked(t.sys, e.Revoked),
 	}
 	if condition.Shared != nil {
 		scene.Shared = t.Value(t.SharedSlot(), v[t.SharedSlot()])
@@ -118,9 +123,11 @@ func (c *Cursor) evaluate(condition *Condition, v Vector, placed []uint32) verdi
 	for position, view := range placed {
 		scene.Views[position] = condition.views.at(view)
 	}
-	return callComparable(c, "a property's check", func() verdict {
+	found := callComparable(c, "a property's check", func() verdict {
 		seen := scene
 		holds := condition.Check(&seen) == nil
 		return verdict{holds, seen.Reads}
 	})
+	c.tally.Reads |= found.reads
+	return found
 }

@@ -11,9 +11,12 @@ import (
 // Label says what a step does. It is shared and immutable, and outlives the step. The acting node and the task are
 // those of the action.
 type Label struct {
-	Action  *kernel.Action
-	Coins   []int
-	Sent    []kernel.Sent
+	Action *kernel.Action
+	Coins  []int
+	Sent   []kernel.Sent
+	Woke   kernel.Value
+	// Idle says that the action is, as in kernel.System.Idle.
+	Idle    bool
 	covered atomic.Bool
 }
 
@@ -43,6 +46,8 @@ type Cursor struct {
 	verdicts  map[string]verdict
 	exercised []bool
 	effect    Effect
+	// pending holds the memoised calls that have yet to be repeated.
+	pending []func()
 	// Trail is a digest of the views and results met in judging, for the caller to read and reset.
 	Trail uint64
 	// Scratch is for the rules' own use.
@@ -124,6 +129,9 @@ func (c *Cursor) Emit(label *Label, to Vector) {
 			return
 		}
 	}
+	if len(t.sys.Decisions()) > 0 && c.from != nil {
+		c.revoke(label, to)
+	}
 	breaks := None
 	if len(t.claims.steps) > 0 && c.from != nil {
 		breaks = c.judgeStep(label, to)
@@ -133,6 +141,31 @@ func (c *Cursor) Emit(label *Label, to Vector) {
 		label.covered.Store(true)
 	}
 	c.steps = append(c.steps, Step{Label: label, To: to, Breaks: breaks})
+}
+
+// revoke records in a step's environment the decisions that it goes back on.
+func (c *Cursor) revoke(label *Label, to Vector) {
+	t := c.t
+	was := t.Environment(c.from[t.EnvironmentSlot()]).Revoked
+	revoked := was
+	for position, before := range c.from[:t.nodes] {
+		if before != to[position] || label.Woke != nil && position == label.Action.Node {
+			revoked = kernel.Revoke(t.sys.Decisions(), revoked, position, c.before(label, position), t.Value(position, to[position]))
+		}
+	}
+	if !slices.Equal(revoked, was) {
+		e := *t.Environment(to[t.EnvironmentSlot()])
+		e.Revoked = revoked
+		to[t.EnvironmentSlot()] = c.InternEnvironment(e)
+	}
+}
+
+// before is kernel.Step.Before for a step from the cursor's source.
+func (c *Cursor) before(label *Label, position int) kernel.Value {
+	if label.Woke != nil && position == label.Action.Node {
+		return label.Woke
+	}
+	return c.t.Value(position, c.from[position])
 }
 
 func (c *Cursor) prune(label *Label, bound string) {

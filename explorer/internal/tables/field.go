@@ -13,18 +13,22 @@ type fieldRules struct {
 	reference *kernel.FieldRules
 	// round is nil unless the nodes fire in lock-step.
 	round *Label
-	fire  []Label
+	// fire and idle are by node: a firing that changes something, and one that does not.
+	fire, idle []Label
 	// reads lists, for each node, the slots of the exports that it reads, its own among them.
 	reads [][]int
 }
 
 func newFieldRules(t *Tables, program *kernel.Field) *fieldRules {
-	r := &fieldRules{t: t, reference: t.sys.Field(), fire: make([]Label, t.nodes), reads: make([][]int, t.nodes)}
+	r := &fieldRules{
+		t: t, reference: t.sys.Field(), fire: make([]Label, t.nodes), idle: make([]Label, t.nodes), reads: make([][]int, t.nodes),
+	}
 	if program.LockStep {
 		r.round = &Label{Action: &kernel.Action{Verb: kernel.Round}}
 	}
 	for position := range t.nodes {
 		r.fire[position].Action = &kernel.Action{Verb: kernel.Fire, Node: position}
+		r.idle[position].Action, r.idle[position].Idle = r.fire[position].Action, true
 		reads := []int{position}
 		for _, link := range r.reference.Site(position).Links {
 			reads = append(reads, link.From)
@@ -87,7 +91,11 @@ func (r *fieldRules) Expand(c *Cursor, _ int, from Vector) bool {
 		for position, export := range memo.next {
 			to := c.Next()
 			to[position], to[shared] = export, scene.fired[position]
-			c.Emit(&r.fire[position], to)
+			if slices.Equal(to, from) {
+				c.Emit(&r.idle[position], to)
+			} else {
+				c.Emit(&r.fire[position], to)
+			}
 		}
 	}
 	for _, act := range acts {
@@ -124,7 +132,7 @@ func (r *fieldRules) acts(c *Cursor, s *kernel.State, settled bool) (acts []fiel
 		after := r.reference.Act(s, action)
 		acts = append(acts, fieldAct{
 			label:       &Label{Action: &action},
-			environment: c.InternEnvironment(Environment{Health: after.Health, Severed: after.Severed}),
+			environment: c.InternEnvironment(Environment{Health: after.Health, Severed: after.Severed, Revoked: after.Revoked}),
 			shared:      c.Intern(r.t.SharedSlot(), after.Shared),
 		})
 	}

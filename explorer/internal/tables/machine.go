@@ -30,6 +30,7 @@ const (
 type moveName struct {
 	position, index int
 	name            string
+	idle            bool
 }
 
 func (r *machineRules) Groups() []Group {
@@ -54,7 +55,7 @@ func (r *machineRules) Expand(c *Cursor, group int, from Vector) bool {
 	if !known {
 		at = r.t.slots[owner].remember(c, &e.next, key, r.fill(c, position, e.value, r.t.Value(shared, from[shared])))
 	}
-	moves := r.moves.from(at)
+	moves, busy := r.moves.from(at), false
 	for i := range moves[0] {
 		move, to := moves[1+i*moveFields:][:moveFields], c.Next()
 		if position >= 0 {
@@ -63,9 +64,11 @@ func (r *machineRules) Expand(c *Cursor, group int, from Vector) bool {
 		if move[2] != unchanged {
 			to[shared] = move[2]
 		}
-		c.Emit(r.labels.at(move[0]), to)
+		label := r.labels.at(move[0])
+		busy = busy || !label.Idle
+		c.Emit(label, to)
 	}
-	return moves[0] > 0
+	return busy
 }
 
 func (r *machineRules) fill(c *Cursor, position int, local, shared kernel.Value) uint32 {
@@ -81,7 +84,8 @@ func (r *machineRules) fill(c *Cursor, position int, local, shared kernel.Value)
 	}, slices.Equal)
 	moves, quiet := append(make([]uint32, 0, 1+4*moveFields), uint32(len(offers))), true
 	for _, offer := range offers {
-		move := [moveFields]uint32{r.label(c, moveName{position, offer.Index, offer.Name}), 0, unchanged}
+		idle := offer.Shared == shared && (position < 0 || offer.Local == local)
+		move := [moveFields]uint32{r.label(c, moveName{position, offer.Index, offer.Name, idle}), 0, unchanged}
 		if position >= 0 {
 			move[1] = c.Intern(position, offer.Local)
 		}
@@ -96,7 +100,8 @@ func (r *machineRules) fill(c *Cursor, position int, local, shared kernel.Value)
 func (r *machineRules) label(c *Cursor, move moveName) uint32 {
 	return r.labels.intern(c, move, func() (*Label, int) {
 		const size = 256
-		return &Label{Action: &kernel.Action{Verb: kernel.Move, Node: move.position, Name: move.name, Index: move.index}}, size
+		action := &kernel.Action{Verb: kernel.Move, Node: move.position, Name: move.name, Index: move.index}
+		return &Label{Action: action, Idle: move.idle}, size
 	})
 }
 

@@ -70,6 +70,7 @@ const (
 	strikeCrash
 	strikePartition
 	strikeHeal
+	strikeDown
 	strikes
 )
 
@@ -83,6 +84,9 @@ func (r *asyncRules) strike(c *Cursor, from Vector, change, subject int) uint32 
 	next := *e.value.(*Environment)
 	next.Health = slices.Clone(next.Health)
 	switch change {
+	case strikeDown:
+		next.Used.Restart++
+		next.Health[subject] = kernel.Recovering
 	case strikeWake:
 		next.Health[subject] = kernel.Running
 	case strikeLose:

@@ -28,7 +28,7 @@ func (c *Cursor) kernelSteps(s *kernel.State, yield func() bool) {
 	for step, err := range sys.Successors(s) {
 		c.confirm(s, must(step, err))
 		action := step.Action
-		label := &Label{Action: &action, Coins: step.Coins, Sent: step.Sent}
+		label := &Label{Action: &action, Coins: step.Coins, Sent: step.Sent, Woke: step.Woke}
 		limit := sys.Setting().ChannelBound
 		if limit > 0 && slices.ContainsFunc(step.State.Channels, func(m []kernel.Value) bool { return len(m) > limit }) {
 			c.prune(label, kernel.ChannelBoundName(limit))

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"math"
 	"slices"
 	"unsafe"
 
@@ -27,6 +28,7 @@ const (
 	inputTimeout = iota
 	inputRestart
 	inputDeliveries
+	inputRecover = math.MaxUint32 - 1
 )
 
 // Receive returns the reactions of a link's receiver to a message. A receiver that is asleep runs Start first. Like
@@ -76,14 +78,14 @@ func (r *asyncRules) receive(c *Cursor, link int, local, message uint32, asleep 
 
 // answer is a reaction on plain values.
 type answer struct {
-	state kernel.Value
-	coins []int
-	sent  []kernel.Sent
+	state, woke kernel.Value
+	coins       []int
+	sent        []kernel.Sent
 }
 
 func sameAnswers(a, b []answer) bool {
 	return slices.EqualFunc(a, b, func(x, y answer) bool {
-		return x.state == y.state && slices.Equal(x.coins, y.coins) && slices.Equal(x.sent, y.sent)
+		return x.state == y.state && x.woke == y.woke && slices.Equal(x.coins, y.coins) && slices.Equal(x.sent, y.sent)
 	})
 }
 
@@ -96,16 +98,18 @@ func (r *asyncRules) react(c *Cursor, action *kernel.Action, local, input uint32
 	switch {
 	case action.Verb == kernel.Timeout:
 		what = "Timeout"
-	case action.Verb == kernel.Restart:
+	case action.Restarts():
 		what = "Restart"
 	case asleep:
 		what = "Start or Receive"
 	}
 	answers := Call(c, what, func() []answer { return r.answers(action, e.value, asleep) }, sameAnswers)
 	reactions := make([]Reaction, len(answers))
+	idle := action.Verb == kernel.Timeout &&
+		!slices.ContainsFunc(answers, func(a answer) bool { return a.state != e.value || len(a.sent) > 0 })
 	for i, a := range answers {
 		reaction := &reactions[i]
-		reaction.Action, reaction.Coins, reaction.Sent = action, a.coins, a.sent
+		reaction.Action, reaction.Coins, reaction.Sent, reaction.Woke, reaction.Idle = action, a.coins, a.sent, a.woke, idle
 		reaction.Next, reaction.Posts = c.Intern(action.Node, a.state), make([]Post, len(a.sent))
 		const postSize = 64
 		r.t.Charge(int(unsafe.Sizeof(*reaction)+unsafe.Sizeof(reactions)) + 8*len(a.coins) + postSize*len(a.sent))
@@ -127,11 +131,12 @@ func (r *asyncRules) answers(action *kernel.Action, state kernel.Value, asleep b
 		switch action.Verb {
 		case kernel.Timeout:
 			a.state, a.sent = r.program.Timeout(at, state)
-		case kernel.Restart:
+		case kernel.Restart, kernel.Recover:
 			a.state, a.sent = r.program.Restart(at, state)
 		default:
 			if asleep {
-				a.state, a.sent = r.program.Start(at)
+				a.woke, a.sent = r.program.Start(at)
+				a.state = a.woke
 			}
 			next, replies := r.program.Receive(at, a.state, r.links[action.Link].ToPort, action.Message)
 			a.state, a.sent = next, append(a.sent, replies...)

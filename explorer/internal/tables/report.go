@@ -22,7 +22,10 @@ func (t *Tables) Digest() (digest [sha256.Size]byte, err error) {
 			for number := range slot.length.Load() {
 				switch value := slot.at(number).value.(type) {
 				case *Environment:
-					fmt.Fprintln(hash, *value)
+					fmt.Fprintf(hash, "{%v %v %v}\n", value.Health, value.Severed, value.Used)
+					for _, revoked := range value.Revoked {
+						fmt.Fprintf(hash, "%d %d %s\n", revoked.Decision, revoked.Node, kernel.Encode(revoked.Value))
+					}
 				case *channel:
 					fmt.Fprintln(hash, value.messages)
 				default:

@@ -43,6 +43,7 @@ type Environment struct {
 	Health  []kernel.Health
 	Severed []int
 	Used    model.Faults
+	Revoked []kernel.Revoked
 }
 
 // channel lists the messages in flight, and the distinct ones that can be delivered next.
@@ -125,7 +126,11 @@ func (c *Cursor) InternEnvironment(e Environment) uint32 {
 		key = binary.AppendUvarint(key, uint64(link))
 	}
 	c.key = key
-	return c.t.slots[c.t.EnvironmentSlot()].intern(c, string(key), func() (*entry, int) {
+	var whole kernel.Value = string(key)
+	for _, revoked := range e.Revoked {
+		whole = [2]kernel.Value{whole, revoked}
+	}
+	return c.t.slots[c.t.EnvironmentSlot()].intern(c, whole, func() (*entry, int) {
 		kept := e
 		return &entry{value: &kept}, entrySize + int(unsafe.Sizeof(e)) + 9*len(key)
 	})
@@ -169,7 +174,7 @@ func (c *Cursor) Vector(s *kernel.State, into Vector) {
 	for position, local := range s.Nodes {
 		into[position] = c.Intern(position, local)
 	}
-	into[t.EnvironmentSlot()] = c.InternEnvironment(Environment{Health: s.Health, Severed: s.Severed, Used: s.Used})
+	into[t.EnvironmentSlot()] = c.InternEnvironment(Environment{Health: s.Health, Severed: s.Severed, Used: s.Used, Revoked: s.Revoked})
 	into[t.SharedSlot()] = c.Intern(t.SharedSlot(), s.Shared)
 	for link, messages := range s.Channels {
 		numbers := make([]uint32, len(messages))
@@ -185,7 +190,7 @@ func (t *Tables) State(v Vector) *kernel.State {
 	e := t.Environment(v[t.EnvironmentSlot()])
 	s := &kernel.State{
 		Nodes: make([]kernel.Value, t.nodes), Shared: t.Value(t.SharedSlot(), v[t.SharedSlot()]),
-		Health: e.Health, Severed: e.Severed, Used: e.Used,
+		Health: e.Health, Severed: e.Severed, Used: e.Used, Revoked: e.Revoked,
 	}
 	for position := range s.Nodes {
 		s.Nodes[position] = t.Value(position, v[position])
@@ -229,7 +234,8 @@ func (t *Tables) CompareSlot(slot int, a, b uint32) int {
 	case slot == t.EnvironmentSlot():
 		x, y := t.Environment(a), t.Environment(b)
 		return cmp.Or(cmp.Compare(x.Used.Total(), y.Used.Total()), kernel.Compare(x.Used, y.Used),
-			slices.Compare(x.Health, y.Health), slices.Compare(x.Severed, y.Severed))
+			slices.Compare(x.Health, y.Health), slices.Compare(x.Severed, y.Severed),
+			slices.CompareFunc(x.Revoked, y.Revoked, kernel.CompareRevoked))
 	default:
 		return kernel.Compare(t.Value(slot, a), t.Value(slot, b))
 	}

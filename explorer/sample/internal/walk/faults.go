@@ -128,3 +128,46 @@ func sortedWith(items []int, item int) []int {
 	}
 	return items
 }
+
+// take takes an action with the schedule's coins, and now and then with a crash or a restart in the middle of it.
+func (w *Walker) take(walk *Walk, action kernel.Action, s *Schedule) (bool, error) {
+	setting := w.System.Setting()
+	if w.kind != kernel.KindAsync || setting.Crashes == model.Atomic || setting.Faults.Crash+setting.Faults.Restart == 0 ||
+		!s.strikes(false) {
+		return w.try(walk, action, s.coin)
+	}
+	var state *kernel.State
+	if len(walk.Run.Steps) > 0 {
+		state = walk.Run.Last()
+	}
+	whole, err := w.System.Apply(state, action, kernel.Picked(s.coin))
+	if err == nil && len(whole.Sent) > 0 {
+		interrupted := s.interrupt(w.System, whole)
+		if moved, err := w.attempt(walk, Choice{Action: interrupted, Coins: whole.Coins, exact: true}); moved || err != nil {
+			return moved, err
+		}
+	}
+	return w.try(walk, action, s.coin)
+}
+
+// interrupt lets the sender of one of a step's messages fail before it, and before some others.
+func (s *Schedule) interrupt(sys *kernel.System, whole kernel.Step) kernel.Action {
+	a, net, budget := whole.Action, sys.Instance().Network, sys.Setting().Faults
+	first := s.random.IntN(len(whole.Sent))
+	node, share := net.Link(whole.Sent[first].Link).From, oneOf(s, []float64{0, 0.5, 1})
+	if used := whole.State.Used; used.Crash < budget.Crash && (used.Restart == budget.Restart || s.chance(0.5)) {
+		a.Crashing = []int{node}
+	} else {
+		a.Restarting = []int{node}
+	}
+	stopped := map[int]bool{}
+	for i, m := range whole.Sent {
+		link := net.Link(m.Link)
+		arrives := whole.State.Health[link.To] != kernel.Crashed && !slices.Contains(a.Crashing, link.To) &&
+			!slices.Contains(whole.State.Severed, m.Link)
+		if link.From == node && arrives && (i == first || stopped[m.Link] || s.chance(share)) {
+			a.Withheld, stopped[m.Link] = append(a.Withheld, i), sys.Setting().Channels != model.Unordered
+		}
+	}
+	return a
+}

@@ -13,6 +13,8 @@ type Choice struct {
 	Coins  []int
 	// place is where the action's message stood in its channel, for when that message no longer exists.
 	place int
+	// exact forbids taking a start without its faults and sleepers instead.
+	exact bool
 }
 
 // Script returns the choices of a run, the start first.
@@ -61,7 +63,7 @@ func (w *Walker) attempt(walk *Walk, choice Choice) (bool, error) {
 		}
 	}
 	moved, err := w.try(walk, action, coin)
-	if !moved && err == nil && (action.Verb == kernel.Round || action.Verb == kernel.Start) {
+	if !moved && err == nil && !choice.exact && (action.Verb == kernel.Round || action.Verb == kernel.Start) {
 		flips, action = 0, kernel.Action{Verb: action.Verb}
 		if field := w.System.Field(); field != nil && action.Verb == kernel.Start {
 			action = field.Starts()[0]
@@ -82,6 +84,7 @@ func Translate(script []Choice, from, to *model.Network, position []int) []Choic
 	for _, choice := range script {
 		a := &choice.Action
 		a.Nodes, a.Links = renumber(a.Nodes, position), renumber(a.Links, link)
+		a.Crashing, a.Restarting = renumber(a.Crashing, position), renumber(a.Restarting, position)
 		a.Unsent, a.Lost = renumber(a.Unsent, link), renumber(a.Lost, link)
 		switch {
 		case a.Message != nil:

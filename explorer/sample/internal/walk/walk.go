@@ -83,7 +83,7 @@ func (w *Walker) Sample(prefix []kernel.Step, schedule *Schedule) (*Walk, error)
 	}
 	var err error
 	if len(prefix) == 0 {
-		_, err = w.try(walk, schedule.start(w.System), schedule.coin)
+		_, err = w.take(walk, schedule.start(w.System), schedule)
 	}
 	if err == nil {
 		err = w.finish(walk, schedule)
@@ -115,6 +115,9 @@ func (w *Walker) finish(walk *Walk, schedule *Schedule) error {
 
 // advance takes one step, if there is one to take.
 func (w *Walker) advance(walk *Walk, schedule *Schedule) (moved bool, err error) {
+	if down := slices.Index(walk.Run.Last().Health, kernel.Recovering); down >= 0 {
+		return w.take(walk, kernel.Action{Verb: kernel.Recover, Node: down}, schedule)
+	}
 	options, others, err := w.enabled(walk.Run.Last())
 	if err != nil {
 		return false, err
@@ -122,7 +125,7 @@ func (w *Walker) advance(walk *Walk, schedule *Schedule) (moved bool, err error)
 	if schedule.strikes(len(options) == 0) {
 		strike, found, err := w.strike(walk, schedule, others)
 		if err == nil && found {
-			moved, err = w.try(walk, strike, schedule.coin)
+			moved, err = w.take(walk, strike, schedule)
 		}
 		if err != nil || moved {
 			return moved, err
@@ -130,7 +133,7 @@ func (w *Walker) advance(walk *Walk, schedule *Schedule) (moved bool, err error)
 	}
 	for len(options) > 0 {
 		chosen, known := schedule.pick(options), walk.states.Len()
-		if moved, err = w.try(walk, options[chosen], schedule.coin); err != nil || moved {
+		if moved, err = w.take(walk, options[chosen], schedule); err != nil || moved {
 			schedule.took(&options[chosen], w.loops && walk.states.Len() == known)
 			return moved, err
 		}
@@ -187,7 +190,7 @@ func (w *Walker) listDeliveriesAndTimeouts(state *kernel.State) {
 	}
 }
 
-// try takes an action, unless it is not enabled or leaves the model's bounds.
+// try takes an action, unless it is not enabled, is idle or leaves the model's bounds.
 func (w *Walker) try(walk *Walk, action kernel.Action, coin func(sides int) int) (bool, error) {
 	var state *kernel.State
 	if len(walk.Run.Steps) > 0 {
@@ -198,6 +201,11 @@ func (w *Walker) try(walk *Walk, action kernel.Action, coin func(sides int) int)
 		return false, nil
 	} else if err != nil {
 		return false, err
+	}
+	if state != nil && len(step.Sent) == 0 && step.State.Equal(state) {
+		if idle, err := w.System.Idle(state, action); idle || err != nil {
+			return false, err
+		}
 	}
 	bound, err := w.System.Beyond(step.State)
 	if bound != "" {

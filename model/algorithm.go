@@ -23,6 +23,8 @@ type Node interface {
 	Size() int
 	// Diameter returns the network's diameter in hops.
 	Diameter() int
+	// Directed reports whether links run one way. Otherwise each port leads to and from the same neighbour.
+	Directed() bool
 	// Weight returns the weight of the link that arrives at a port.
 	Weight(in Port) Distance
 	// Clockwise returns the outgoing port that leads to the next position of a ring.

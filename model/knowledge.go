@@ -19,6 +19,7 @@ const (
 	KnowsRoot                                // IsRoot
 	KnowsNeighbourUIDs                       // NeighbourUID
 	KnowsIDs                                 // ID and NeighbourID
+	KnowsDirected                            // Directed
 )
 
 // Has reports whether k includes all of other.
@@ -29,7 +30,7 @@ func (k Knowledge) String() string {
 	var known []string
 	for bit, name := range []string{
 		"its UID", "n", "the diameter", "its edges' weights", "the ring's orientation", "whether it is the root",
-		"its neighbours' UIDs", "its own and its neighbours' addresses",
+		"its neighbours' UIDs", "its own and its neighbours' addresses", "whether links run one way",
 	} {
 		if k.Has(1 << bit) {
 			known = append(known, name)

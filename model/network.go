@@ -30,15 +30,19 @@ type Layout struct {
 	Clockwise []Port `json:"clockwise,omitempty"`
 	// Names, if given, are the nodes' names in traces.
 	Names []string `json:"names,omitempty"`
-	_     struct{}
+	// MissingWeight, if set, says which edge had no weight in a file where others had one. The weights are then all 1,
+	// and an algorithm that reads them is refused.
+	MissingWeight string `json:"-"`
+	_             struct{}
 }
 
 // Network is an immutable directed multigraph with numbered ports. The slices that its methods return are shared:
-// read them only.
+// read them only, or use [Network.Copying].
 type Network struct {
 	layout   Layout
 	out, in  [][]int
 	diameter func() int
+	copying  bool
 }
 
 // NewNetwork checks a layout and builds its network.
@@ -125,8 +129,26 @@ func (n *Network) checkRing() error {
 	return nil
 }
 
+// Copying returns the same network, with methods that return slices of the caller's own.
+func (n *Network) Copying() *Network {
+	same := *n
+	same.copying = true
+	return &same
+}
+
+func handOut[T any](n *Network, items []T) []T {
+	if n.copying {
+		return append([]T(nil), items...)
+	}
+	return items
+}
+
 // Layout returns the description that the network was built from.
-func (n *Network) Layout() Layout { return n.layout }
+func (n *Network) Layout() Layout {
+	layout := n.layout
+	layout.Links, layout.Clockwise, layout.Names = n.Links(), handOut(n, layout.Clockwise), handOut(n, layout.Names)
+	return layout
+}
 
 // Size returns the number of nodes.
 func (n *Network) Size() int { return n.layout.Nodes }
@@ -138,16 +160,16 @@ func (n *Network) Directed() bool { return n.layout.Directed }
 func (n *Network) IsRing() bool { return len(n.layout.Clockwise) > 0 }
 
 // Links returns every link. Elsewhere, a link is named by its index in this slice.
-func (n *Network) Links() []Link { return n.layout.Links }
+func (n *Network) Links() []Link { return handOut(n, n.layout.Links) }
 
 // Link returns the link with the given index.
 func (n *Network) Link(index int) Link { return n.layout.Links[index] }
 
 // Out returns the indices of a node's outgoing links, by port.
-func (n *Network) Out(node int) []int { return n.out[node] }
+func (n *Network) Out(node int) []int { return handOut(n, n.out[node]) }
 
 // In returns the indices of a node's incoming links, by port.
-func (n *Network) In(node int) []int { return n.in[node] }
+func (n *Network) In(node int) []int { return handOut(n, n.in[node]) }
 
 // Hops returns the least number of links from a node to each node, or -1 where there is no path.
 func (n *Network) Hops(from int) []int {

@@ -64,6 +64,11 @@ func (n node) Diameter() int {
 	return n.instance.Network.Diameter()
 }
 
+func (n node) Directed() bool {
+	n.need(model.KnowsDirected, "Directed", "KnowsDirected")
+	return n.instance.Network.Directed()
+}
+
 func (n node) Weight(in model.Port) model.Distance {
 	n.need(model.KnowsWeights, "Weight", "KnowsWeights")
 	return n.arriving(in).Weight

@@ -57,6 +57,11 @@ type Claim struct {
 	Temporal  Temporal
 	// AlmostSurely excuses endless runs that need some coin to avoid an outcome for ever.
 	AlmostSurely bool
+	// FromAnyState marks a claim of self-stabilization, which speaks of every start state. Parts are the claims in it.
+	FromAnyState bool
+	Parts        []Claim
+	// NeedsEqualUIDs says that the claim is vacuous where all UIDs differ.
+	NeedsEqualUIDs bool
 	// Relate returns the earliest violation in a run, or nil.
 	Relate func(sys *kernel.System, run kernel.Run) (*Violation, error)
 	// Leads, on a claim about an election, tells whether a node's state is a leader's.

@@ -32,6 +32,10 @@ func Record(plan *spec.Plan, sys *kernel.System, run kernel.Run) (*Trace, error)
 	if found != nil {
 		trace.Violation = &Violation{Property: plan.Claims[claim].Name, Message: found.Sentence(instance), Nodes: found.Nodes}
 	}
+	if found == nil && len(run.Steps) > 0 {
+		// The run to a fault of the user's code may fail here too, and then has not ended.
+		trace.Ended, _ = sys.Ended(run.Last())
+	}
 	if run.Lasso {
 		trace.LoopStart = &run.LoopStart
 	}

@@ -25,6 +25,8 @@ type Trace struct {
 	Root      int               `json:"root"`
 	Setting   model.Setting     `json:"setting"`
 	Violation *Violation        `json:"violation,omitempty"`
+	// Ended says that the run came to an end. Version 1 does not record it.
+	Ended bool `json:"ended,omitempty"`
 	// LoopStart is set for a lasso: the last state equals that of Steps[*LoopStart].
 	LoopStart *int `json:"loop_start,omitempty"`
 	// Steps[0] is the start, so a run of k steps has k+1 entries.

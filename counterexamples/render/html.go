@@ -66,6 +66,7 @@ type page struct {
 	Messaging bool `json:"messaging"`
 	Machine   bool `json:"machine"`
 	Violated  bool `json:"violated"`
+	Ended     bool `json:"ended"`
 	LoopStart *int `json:"loopStart"`
 	Sliced    bool `json:"sliced"`
 	// States are lists of fields, each a name and a value.
@@ -113,7 +114,7 @@ func newPage(s *Story, o Options) *page {
 	t, past, where := s.trace, s.shown(Options{Slice: true}), place(s.network)
 	p := &page{
 		Links: []pageLink{}, Flights: [][7]int{}, Directed: s.network.Directed(), Round: where.round, Sliced: o.Slice,
-		Messaging: t.Model == kernel.KindSync || t.Model == kernel.KindAsync, Violated: t.Violation != nil,
+		Messaging: t.Model == kernel.KindSync || t.Model == kernel.KindAsync, Violated: t.Violation != nil, Ended: t.Ended,
 		Machine: t.Model == kernel.KindMachine, LoopStart: t.LoopStart,
 	}
 	for _, lane := range s.lanes {

@@ -301,8 +301,12 @@ func (s *Story) Loop() string {
 // Outcome is one sentence on what broke, or that nothing did.
 func (s *Story) Outcome() string {
 	v := s.trace.Violation
-	if v == nil {
-		return fmt.Sprintf("This run of %s shows no violation.", count(s.trace.Len(), "step"))
+	switch steps := count(s.trace.Len(), "step"); {
+	case v != nil:
+	case s.trace.Ended || s.trace.LoopStart != nil || s.trace.Version == 1:
+		return fmt.Sprintf("This run of %s shows no violation.", steps)
+	default:
+		return fmt.Sprintf("This run was cut off after %s, before its end. It shows no violation so far.", steps)
 	}
 	when := fmt.Sprintf(" at step %d", s.trace.Len())
 	if s.trace.LoopStart != nil {

@@ -121,12 +121,22 @@ func TestWhatAReceiverCanSee(t *testing.T) {
 		setting model.Setting
 		want    []string
 	}{
-		"fifo":          {want: []string{"21"}},
-		"unordered":     {setting: model.Setting{Channels: model.Unordered}, want: []string{"21", "12"}},
-		"loss":          {setting: model.Setting{Faults: model.Faults{Loss: 1}}, want: []string{"21", "2", "1"}},
-		"dup":           {setting: model.Setting{Faults: model.Faults{Dup: 1}}, want: []string{"21", "221", "211"}},
-		"crash":         {setting: model.Setting{Faults: model.Faults{Crash: 1}}, want: []string{"21", "0!", "2!", "21!"}},
-		"restart":       {setting: model.Setting{Faults: model.Faults{Restart: 1}}, want: []string{"21", "1", "0", "2121"}},
+		"fifo":      {want: []string{"21"}},
+		"unordered": {setting: model.Setting{Channels: model.Unordered}, want: []string{"21", "12"}},
+		"loss":      {setting: model.Setting{Faults: model.Faults{Loss: 1}}, want: []string{"21", "2", "1"}},
+		"dup":       {setting: model.Setting{Faults: model.Faults{Dup: 1}}, want: []string{"21", "221", "211"}},
+		"crash":     {setting: model.Setting{Faults: model.Faults{Crash: 1}}, want: []string{"21", "2", "0", "0!", "2!", "21!"}},
+		"atomic crash": {
+			setting: model.Setting{Faults: model.Faults{Crash: 1}, Crashes: model.Atomic}, want: []string{"21", "0!", "2!", "21!"},
+		},
+		"unordered crash": {
+			setting: model.Setting{Faults: model.Faults{Crash: 1}, Channels: model.Unordered},
+			want:    []string{"21", "12", "2", "1", "0", "0!", "2!", "1!", "21!", "12!"},
+		},
+		"restart": {setting: model.Setting{Faults: model.Faults{Restart: 1}}, want: []string{"21", "1", "0", "221", "2121"}},
+		"atomic restart": {
+			setting: model.Setting{Faults: model.Faults{Restart: 1}, Crashes: model.Atomic}, want: []string{"21", "1", "0", "2121"},
+		},
 		"partition":     {setting: model.Setting{Faults: model.Faults{Partition: 1}}, want: []string{"21", "2", "0"}},
 		"initiators":    {setting: model.Setting{Initiators: model.AnySubset}, want: []string{"21", "0"}},
 		"hasty timer":   {timer: model.TimerAnyTime, want: []string{"21", "921"}},

@@ -112,6 +112,7 @@ window.addEventListener("hashchange", readAddress);
 window.addEventListener("resize", draw);
 
 byId("verdict").classList.toggle("violated", run.violated);
+byId("verdict").classList.toggle("ended", run.ended);
 document.body.classList.toggle("crowded", lanes.length > 20);
 byId("slicing").hidden = !canSlice;
 byId("slice-label").textContent = "Only the causal slice" +

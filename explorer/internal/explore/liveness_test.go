@@ -136,12 +136,12 @@ func TestACutOffStateIsNotADeadEndAndLeavesLivenessOpen(t *testing.T) {
 }
 
 func TestAStepThatABoundCutsOffStillCountsForFairness(t *testing.T) {
-	assert.Equal(t, "inconclusive", shape(t, drawn{"0 a 0", "0 b 5"}.spec(model.WeakFairness, reachesNine).With(belowFive)))
+	assert.Equal(t, "inconclusive", shape(t, drawn{"0 a 1", "1 a 0", "0 b 5", "1 b 5"}.spec(model.WeakFairness, reachesNine).With(belowFive)))
 }
 
 func TestAFairLassoWithinABoundIsStillReported(t *testing.T) {
-	assert.Equal(t, "reaches-nine in 1, looping from 0",
-		shape(t, drawn{"0 a 0", "0 a 5"}.spec(model.WeakFairness, reachesNine).With(belowFive)))
+	assert.Equal(t, "reaches-nine in 2, looping from 0",
+		shape(t, drawn{"0 a 1", "1 a 0", "0 a 5"}.spec(model.WeakFairness, reachesNine).With(belowFive)))
 }
 
 func TestAPremiseThatNeverHoldsIsVacuous(t *testing.T) {
@@ -204,18 +204,18 @@ func TestAStoppedSearchForCyclesClaimsNothing(t *testing.T) {
 	}
 }
 
-// counter counts for ever, and may instead idle at 3.
+// counter counts for ever, and may instead step back at 3.
 type counter struct{ model.NoComponents[int] }
 
 func (counter) StartShared(int, model.Coin) int { return 0 }
 
 func (counter) SharedMoves(count int, offer func(string, int)) {
 	if offer("step", count+1); count == 3 {
-		offer("step", count)
+		offer("step", count-1)
 	}
 }
 
 func TestALassoIsFoundInAnEndlessGraph(t *testing.T) {
 	endless := spec.Machine("counter", counter{}, properties.Termination()).Default(spec.Sizes(1, 1))
-	assert.Equal(t, "termination in 4, looping from 3", shape(t, endless))
+	assert.Equal(t, "termination in 4, looping from 2", shape(t, endless))
 }

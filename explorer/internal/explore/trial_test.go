@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -138,7 +139,14 @@ func (c trial) requireVerdict(t *testing.T, run engine) job.Outcome {
 				"whether %s is exercised", claim.Name)
 		}
 		if claim.Cost == nil || claim.Cost.Phase == nil {
-			require.Equal(t, claim.Kind == judge.Liveness && c.Whole.Pruned != nil, outcome.Undecided[claim.Name] != "")
+			switch why := outcome.Undecided[claim.Name]; {
+			case strings.HasPrefix(why, "vacuous: no run ends"):
+				require.False(t, c.Whole.Ends || slices.Contains(c.Whole.Exercised, claim.Name))
+			case strings.HasPrefix(why, "vacuous: at n"):
+				require.NotEmpty(t, c.Whole.Pruned)
+			default:
+				require.Equal(t, claim.Kind == judge.Liveness && c.Whole.Pruned != nil, why != "")
+			}
 		}
 	}
 	return outcome

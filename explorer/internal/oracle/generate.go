@@ -136,7 +136,7 @@ func (m *maker) spec(f Family) spec.Spec {
 	if m.symmetric {
 		s = s.With(spec.Symmetric())
 	}
-	if last := m.table.phases - 1; f != Sync && last > 1 && m.chance(12) {
+	if last := m.table.phases - 1; f != Sync && last > 1 && m.chance(18) {
 		s = s.With(spec.Bound("early phases", func(s Local) bool { return s.Phase < last }))
 	}
 	return s.Default(m.scope)

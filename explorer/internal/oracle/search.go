@@ -146,6 +146,10 @@ func (g *Graph) add(from int, step kernel.Step, depth int) (added bool) {
 }
 
 func (s *searcher) judge(from, depth int, step kernel.Step, added bool) error {
+	ended, err := s.System.Ended(step.State)
+	if s.outcome.Ends = s.outcome.Ends || ended; err != nil {
+		return err
+	}
 	for i := range s.claims {
 		claim, window := &s.claims[i], kernel.Run{Steps: []kernel.Step{step}}
 		if claim.Kind == judge.Step && from >= 0 {

@@ -15,15 +15,15 @@ import (
 )
 
 // mostAudited is how many situations, renamings included, are audited before symmetry is given up. A set of addresses
-// alone can have 2^n. Tests lower it.
-var mostAudited = 400_000
+// alone can have 2^n.
+const mostAudited = 200_000
 
 // audit checks, as the search goes, that the algorithm and the claims respect the group. The workers share it.
 type audit struct {
 	*group
 	claims []judge.Claim
-	// refused says why symmetry is ruled out, if it is.
-	refused atomic.Pointer[error]
+	// refused says that the claims, the bounds or the number of situations rule symmetry out.
+	refused atomic.Bool
 
 	mu     sync.Mutex
 	passed map[situation]bool
@@ -32,12 +32,9 @@ type audit struct {
 }
 
 // refuse ends the search, which must begin again without symmetry.
-func (a *audit) refuse(why error) {
-	if why == errAsymmetric { //nolint:errorlint // It is never wrapped.
-		a.refused.Store(&why)
-	}
-	a.refused.CompareAndSwap(nil, &why)
-	panic(&kernel.ModelError{Cause: why.Error()})
+func (a *audit) refuse() {
+	a.refused.Store(true)
+	panic(&kernel.ModelError{Cause: errAsymmetric.Error()})
 }
 
 // require audits a situation and all that the group makes of it. It returns how many situations that adds.
@@ -58,7 +55,7 @@ func (a *audit) require(first situation) (added int) {
 				continue
 			}
 			if len(a.passed) >= mostAudited {
-				a.refuse(errUnaudited)
+				a.refuse()
 			}
 			a.passed[image], work, added = true, append(work, image), added+1
 		}
@@ -70,7 +67,7 @@ func (a *audit) compare(s, image situation, r renaming) {
 	switch {
 	case maps.Equal(a.behaviour(s, r, a.claims), a.behaviour(image, nil, a.claims)):
 	case s.condition != nil || maps.Equal(a.behaviour(s, r, nil), a.behaviour(image, nil, nil)):
-		a.refuse(errAsymmetric)
+		a.refuse()
 	default:
 		a.falsehood = &kernel.ModelError{Cause: fmt.Sprintf("it is declared Symmetric, but %s does not treat nodes alike: "+
 			"%s, once the nodes are renamed, is %s, yet the results do not correspond; look for a UID, a port kept in a "+
@@ -229,7 +226,7 @@ func (w *auditor) async(program *kernel.Async, v tables.Vector) {
 func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
 	holds, reads := w.cursor.Holds(c.Condition, v)
 	if reads&w.positional != 0 {
-		w.refuse(errAsymmetric)
+		w.refuse()
 	}
 	addressed := c.Shared != nil
 	for position, local := range v[:w.t.Nodes()] {
@@ -242,7 +239,7 @@ func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
 		addressed = addressed || *known == 2
 	}
 	if addressed && reads&judge.ReadsCrashed != 0 { // The audit of a check knows only the nodes that run.
-		w.refuse(errAsymmetric)
+		w.refuse()
 	}
 	if addressed {
 		w.scene(c, v)

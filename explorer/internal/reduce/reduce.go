@@ -55,11 +55,7 @@ type runner struct {
 	saved io.Reader
 }
 
-// The reasons for which a search gives up symmetry.
-var (
-	errAsymmetric = errors.New("a property or a bound tells the nodes apart")
-	errUnaudited  = errors.New("the algorithm has too many situations to check Symmetric on them all")
-)
+var errAsymmetric = errors.New("a property or a bound tells the nodes apart, or there are too many situations to check that none does")
 
 // Run searches with the reductions that the job allows and that are sound for it.
 func Run(ctx context.Context, request job.Search) (job.Outcome, error) {
@@ -77,13 +73,14 @@ func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error
 		return job.Outcome{}, err
 	}
 	outcome, err := r.least(ctx, &m)
-	if errors.Is(err, errAsymmetric) || errors.Is(err, errUnaudited) {
-		r.notes.Add("symmetry was not applied: " + err.Error())
+	if errors.Is(err, errAsymmetric) {
 		m, r.foreseen, r.calls = mode{PartialOrder: ordered}, nil, 0
 		outcome, err = r.least(ctx, &m)
 	}
 	if m.Symmetry {
 		outcome.Reductions.Add(job.Symmetry)
+	} else if r.group != nil {
+		r.notes.Add("symmetry was not applied: " + errAsymmetric.Error())
 	}
 	if m.PartialOrder {
 		outcome.Reductions.Add(job.PartialOrder)
@@ -222,8 +219,8 @@ func (r *runner) attempt(ctx context.Context, request job.Search, m mode) (job.O
 		}
 		return reducer
 	})
-	if why := checks.refused.Load(); why != nil {
-		return job.Outcome{}, *why
+	if checks.refused.Load() {
+		return job.Outcome{}, errAsymmetric
 	}
 	return outcome, err
 }

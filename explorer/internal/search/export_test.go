@@ -15,3 +15,9 @@ func ForgetLevels(t *testing.T) {
 	mostHistoryBytes = 0
 	t.Cleanup(func() { mostHistoryBytes = most })
 }
+
+// ShrinkChunks gives every worker a share of even a small level.
+func ShrinkChunks(t *testing.T) {
+	chunkFill = 2
+	t.Cleanup(func() { chunkFill = chunkWords })
+}

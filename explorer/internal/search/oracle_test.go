@@ -67,6 +67,7 @@ func requireAgrees(t *testing.T, request job.Search, want, got job.Outcome) {
 	require.Empty(t, got.Stopped)
 	if want.Finding == nil {
 		require.Nil(t, got.Finding)
+		got.Reads = 0 // The naive search does not look at what conditions read.
 		require.Equal(t, want.Tally, got.Tally)
 		return
 	}
@@ -98,6 +99,7 @@ func (halving) Receive(s bool, _ model.Port, m int, n model.Outbox[int]) bool {
 // Protocols have longer channels than the random cases, and so more ways in which two steps can meet.
 func TestShortCutsKeepTheCountsOfProtocols(t *testing.T) {
 	search.TreatLevelsAsLarge(t)
+	search.ShrinkChunks(t)
 	anything := properties.Invariant("any", properties.Every(func(bool) bool { return true }))
 	protocols := []struct {
 		spec spec.Spec
@@ -116,7 +118,7 @@ func TestShortCutsKeepTheCountsOfProtocols(t *testing.T) {
 				continue
 			}
 			t.Run(request.Plan.Name+"/"+name, func(t *testing.T) {
-				request.Plan.Claims = nil
+				request.Plan.Claims, request.Workers = nil, 3
 				want, err := oracle.Search(t.Context(), request)
 				require.NoError(t, err)
 				requireAgrees(t, request, want, run(t, request))
@@ -131,6 +133,8 @@ func TestAgreesWithTheNaiveSearch(t *testing.T) {
 		requireAgrees(t, request, want, got)
 		search.TreatLevelsAsLarge(t)
 		search.ForgetLevels(t)
+		search.ShrinkChunks(t)
+		request.Workers = 4
 		require.Equal(t, got, run(t, request))
 	})
 }

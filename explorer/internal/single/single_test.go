@@ -77,6 +77,10 @@ func TestDifferentialAgainstKernelAndJudge(t *testing.T) {
 		}
 		run, claim, violation := reference(t, search, seeded(seed))
 		got, err := single.Run(t.Context(), search.Job, search.System, seeded(seed))
+		if errors.Is(err, job.ErrRevokes) {
+			require.NotEmpty(t, search.System.Decisions())
+			continue
+		}
 		require.NoError(t, err)
 		require.Equal(t, violation, got.Violation, "seed %d", seed)
 		require.Equal(t, claim, got.Violated, "seed %d", seed)

@@ -128,6 +128,9 @@ func (c *Cluster[S, M]) validate() ([]bool, error) {
 	if err := c.instance.Validate(); err != nil {
 		return nil, err
 	}
+	if missing := c.instance.Network.Layout().MissingWeight; missing != "" && c.program.Signature().Knows.Has(model.KnowsWeights) {
+		return nil, fmt.Errorf("the algorithm reads weights, but %s", missing)
+	}
 	if err := topology.Digraphs.Admits(c.instance.Network); err != nil {
 		return nil, fmt.Errorf("the end of a run could not reach every node: %w", err)
 	}

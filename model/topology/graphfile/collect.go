@@ -28,6 +28,8 @@ type draft struct {
 	edges       []draftEdge
 	// unnamed is the number of nodes, in a format that has no identifiers.
 	unnamed int
+	// missing describes the first edge that has no weight, if others have one.
+	missing string
 }
 
 type draftEdge struct {
@@ -128,6 +130,25 @@ func (d *draft) weightOf(edge draftEdge) (model.Distance, error) {
 	return weight, nil
 }
 
+// findMissing sets missing if some edges have a weight and some do not, and reports whether any has. Loops do not count.
+func (d *draft) findMissing(name string, has func(edge int) bool) (some bool) {
+	missing := ""
+	for i, edge := range d.edges {
+		switch {
+		case edge.from == edge.to:
+		case has(i):
+			some = true
+		case missing == "":
+			missing = atLine(edge.line,
+				fmt.Errorf("the edge from %q to %q has no %s, though others have", d.ids[edge.from], d.ids[edge.to], name)).Error()
+		}
+	}
+	if d.missing = ""; some {
+		d.missing = missing
+	}
+	return some
+}
+
 func atLine(line int, err error) error {
 	if line == 0 {
 		return err
@@ -137,11 +158,11 @@ func atLine(line int, err error) error {
 
 // collector turns a file's drafts into networks.
 type collector struct {
-	options                     Options
-	file                        File
-	nodes, links                int
-	loops, parallel, unweighted int
-	disconnected                error // Why the first graph to be skipped was.
+	options         Options
+	file            File
+	nodes, links    int
+	loops, parallel int
+	disconnected    error // Why the first graph to be skipped was.
 }
 
 func (c *collector) note(format string, arguments ...any) {
@@ -179,7 +200,7 @@ func (c *collector) add(d *draft) error {
 	net, err := topology.FromEdges(n, d.directed, edges)
 	if err == nil && d.unnamed == 0 {
 		layout := net.Layout()
-		layout.Names = d.names(order)
+		layout.Names, layout.MissingWeight = d.names(order), d.missing
 		net, err = model.NewNetwork(layout)
 	}
 	if err != nil {
@@ -196,7 +217,12 @@ func (c *collector) add(d *draft) error {
 
 // simplify drops loops, and keeps the lightest of parallel edges.
 func (c *collector) simplify(d *draft, order []int) ([]topology.Edge, error) {
-	weighted := slices.ContainsFunc(d.edges, func(edge draftEdge) bool { return edge.weight != "" })
+	if d.missing == "" && d.unnamed == 0 {
+		d.findMissing("weight", func(edge int) bool { return d.edges[edge].weight != "" })
+	}
+	if d.missing != "" {
+		c.note("left out the weights, since only some edges have one")
+	}
 	edges := make([]topology.Edge, 0, len(d.edges))
 	for _, edge := range d.edges {
 		from, to := order[edge.from], order[edge.to]
@@ -207,12 +233,12 @@ func (c *collector) simplify(d *draft, order []int) ([]topology.Edge, error) {
 		if !d.directed && from > to {
 			from, to = to, from
 		}
-		if weighted && edge.weight == "" {
-			c.unweighted++
-		}
 		weight, err := d.weightOf(edge)
 		if err != nil {
 			return nil, err
+		}
+		if d.missing != "" {
+			weight = model.Unit
 		}
 		edges = append(edges, topology.Edge{From: from, To: to, Weight: weight})
 	}
@@ -240,9 +266,6 @@ func (c *collector) finish() (*File, error) {
 	}
 	if c.parallel > 0 {
 		c.note("merged %s, keeping the lightest", count(c.parallel, "parallel edge"))
-	}
-	if c.unweighted > 0 {
-		c.note("gave the weight 1 to %s with none", count(c.unweighted, "edge"))
 	}
 	return &c.file, nil
 }

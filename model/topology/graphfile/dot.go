@@ -153,29 +153,22 @@ func (w *dotWalk) chain(statement *ast.EdgeStmt, defaults dotWeights, depth int)
 	return mentioned, nil
 }
 
-// chooseWeights takes the first attribute that every edge has. To Graphviz a weight is a hint for the layout, and on
-// only some of the edges that is what it will be.
+// chooseWeights takes the first attribute that every edge has. To Graphviz a weight is a hint for the layout, so one on
+// only some of the edges yields to a later attribute, and need not be a valid weight.
 func (w *dotWalk) chooseWeights(into *collector) {
-	partial := ""
+	missing := ""
 	for i, name := range dotWeightNames {
-		some, all := false, true
-		for edge, weights := range w.weights {
-			given := weights[i] != "" && (name != "label" || isNumber(weights[i]))
-			some, all = some || given, all && (given || w.edges[edge].from == w.edges[edge].to)
+		has := func(edge int) bool {
+			return w.weights[edge][i] != "" && (name != "label" || isNumber(w.weights[edge][i]))
 		}
-		if some && name != "label" {
-			partial = cmp.Or(partial, name)
+		if w.findMissing(strings.Replace(name, "label", "weight in its label", 1), has) && w.missing == "" {
+			for edge, weights := range w.weights {
+				w.edges[edge].weight = weights[i]
+			}
+			into.noteWeights(name)
+			return
 		}
-		if !some || !all {
-			continue
-		}
-		for edge, weights := range w.weights {
-			w.edges[edge].weight = weights[i]
-		}
-		into.noteWeights(name)
-		return
+		missing = cmp.Or(missing, w.missing)
 	}
-	if partial != "" {
-		into.note("ignored the attribute %q as a layout hint, since only some edges have it: every weight is 1", partial)
-	}
+	w.missing = missing
 }

@@ -35,7 +35,6 @@ func readEdgeList(text string, into *collector) error {
 	if len(rows) == 0 {
 		return errors.New("the edge list has a header and no edges")
 	}
-	weighted := slices.ContainsFunc(rows, func(r row) bool { return r.cell(layout.weight) != "" })
 	commas := slices.ContainsFunc(rows, func(r row) bool { return strings.Contains(r.cell(layout.weight), ",") })
 	d := &draft{directed: into.options.Directed}
 	for _, r := range rows {
@@ -48,8 +47,6 @@ func readEdgeList(text string, into *collector) error {
 			err = fmt.Errorf("%d columns where at most %d are expected: quote a name or number that holds the "+
 				"separator, or name every column in a header such as source,target,weight",
 				len(r.cells), layout.width)
-		case weighted && weight == "" && source != target:
-			err = fmt.Errorf("the edge from %q to %q has no weight, though others have", source, target)
 		case commas && strings.Contains(weight, ".") || strings.Contains(withPoint(weight), ","):
 			err = fmt.Errorf("the weight %q is ambiguous: write weights with a decimal point and no other mark", weight)
 		}
@@ -134,8 +131,10 @@ func isHeader(header row, body []row, layout columns, named bool) bool {
 
 func isWeight(cell string) bool { return isNumber(withPoint(cell)) }
 
+// allNumbers reports whether a column holds numbers, and nothing else but gaps.
 func allNumbers(rows []row, column int) bool {
-	return len(rows) > 0 && !slices.ContainsFunc(rows, func(r row) bool { return !isWeight(r.cell(column)) })
+	return slices.ContainsFunc(rows, func(r row) bool { return r.cell(column) != "" }) &&
+		!slices.ContainsFunc(rows, func(r row) bool { return r.cell(column) != "" && !isWeight(r.cell(column)) })
 }
 
 func namedColumns(cells []string) (columns, bool) {

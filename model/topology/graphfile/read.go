@@ -2,6 +2,7 @@
 //
 // Self-loops are dropped and parallel edges merged, with a note. Nodes are in the order of their first mention, or in
 // numerical order if all their identifiers are integers. A node is named by its label, or failing that its identifier.
+// A graph in which only some edges have a weight is read without weights, and says so in its layout's MissingWeight.
 package graphfile
 
 import (

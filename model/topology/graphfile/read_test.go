@@ -88,11 +88,11 @@ var goodFiles = []struct{ name, text, want, note string }{
 		edge [ source 0 target 1 weight 2.5 ] edge [ source 1 target 2 weight 40 ] ]`, roads, ""},
 	{"twins.gml", `graph [ directed 1 node [ id 7 label "x" ] node [ id 3 label "x" ]
 		edge [ source 7 target 3 value 2 ] edge [ source 3 target 7 ] ]`,
-		"x (3)>x (7) x (7)>x (3):2", "weight 1 to 1 edge"},
+		"x (3)>x (7) x (7)>x (3)", "left out the weights"},
 	{"roads.dot", `/* roads */ strict graph "a map" { Köln; h [label="Den Haag"]
 		edge [weight=40]; { edge [weight=2.5]; Köln -- h:n }; h -- "Gent" }`, roads, ""},
 	{"labels.dot", "graph { a -- b [label=3] }", "a-b:3", `from "label"`},
-	{"hint.gv", "graph { a -- b [weight=5]; b -- c }", "a-b b-c", "layout hint"},
+	{"hint.gv", "graph { a -- b [weight=5]; b -- c }", "a-b b-c", "left out the weights"},
 	{"fan.dot", "// fan\ndigraph\n{ a -> {b c} -> a }", "a>b a>c b>a c>a", ""},
 	{"reopened.dot", "graph { subgraph s {a b}; c -- subgraph s {} }", "a-c b-c", ""},
 	{"many.g6", ">>graph6<<B?\nBg\n", "0-1 1-2", "skipped 1 disconnected graph of 2"},
@@ -115,6 +115,27 @@ func TestEveryFormatHoweverItWasSaved(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnEdgeThatLacksAWeightIsNamedInEveryFormat(t *testing.T) {
+	for name, text := range map[string]string{
+		"bare.csv": "a,b,5\nb,c,\n", "named.csv": "from,to,cost\na,b,5\nb,c\n", "unnamed.csv": "from,to,km\na,b,5\nb,c,\n",
+		"networkx.txt": "a b {'weight': 5}\nb c {}\n", "weight.dot": "graph { a -- b [weight=0]; b -- c }",
+		"label.dot": "graph { a -- b [label=5]; b -- c }", "mixed.dot": "graph { a -- b [weight=5]; b -- c [cost=2] }",
+		"x.gml": `graph [ node [ id "a" ] node [ id "b" ] node [ id "c" ]
+			edge [ source "a" target "b" dist 5 ] edge [ source "b" target "c" ] ]`,
+		"x.graphml": `<graphml><key id="w" for="edge" attr.name="weight"/><graph edgedefault="undirected">
+			<node id="a"/><node id="b"/><node id="c"/><edge source="a" target="b"><data key="w">5</data></edge>
+			<edge source="b" target="c"/></graph></graphml>`,
+	} {
+		file, err := read(name, text)
+		require.NoError(t, err, name)
+		require.Equal(t, "a-b b-c", sketch(file.Networks[0]), name)
+		require.Contains(t, file.Networks[0].Layout().MissingWeight, `the edge from "b" to "c" has no`, name)
+	}
+	file, err := read("loop.csv", "a,b,5\nb,b\n")
+	require.NoError(t, err)
+	require.Empty(t, file.Networks[0].Layout().MissingWeight)
 }
 
 func TestGraphMLDeclaresItsEncoding(t *testing.T) {
@@ -146,7 +167,6 @@ var badFiles = []struct{ name, text, reason string }{
 	{"short.txt", "a b\nc\n", "line 2: an edge needs two nodes"},
 	{"wide.txt", "1 2 3 4\n", "line 1: 4 columns"},
 	{"spaces.txt", "New York Boston\n", `"Boston" is not a finite number`},
-	{"lost.csv", "a,b,1\nb,c,\n", "line 2: the edge from \"b\" to \"c\" has no weight"},
 	{"zero.csv", "a,b,1\n\nb,c,0\n", "line 3: the weight from \"b\" to \"c\": 0 is too small"},
 	{"nan.csv", "a,b,NaN\n", "not a finite number"},
 	{"thousands.csv", "a;b;1,500\n", `"1,500" is ambiguous`},

@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
@@ -76,7 +77,12 @@ type app struct {
 func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
-	if err := root.ExecuteContext(ctx); err != nil {
+	// The engines guard the user's code themselves. This catches it elsewhere, as in a Spec's definition.
+	var err error
+	if failure := kernel.Contain(func() { err = root.ExecuteContext(ctx) }); failure != nil {
+		err = failure
+	}
+	if err != nil {
 		if failure := a.retractJUnit(junitPath(args), err.Error()); failure != nil {
 			a.warn("%v", failure)
 		}

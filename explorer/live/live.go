@@ -77,7 +77,7 @@ func Sync[S, M comparable](algorithm model.Sync[S, M], instance model.Instance) 
 
 func prepare[S, M comparable](instance model.Instance, erase func() (kernel.Program, error)) *Cluster[S, M] {
 	c := &Cluster[S, M]{instance: instance}
-	if panicked := kernel.Guard(func() { c.program, c.err = erase() }); panicked != nil {
+	if panicked := kernel.Contain(func() { c.program, c.err = erase() }); panicked != nil {
 		c.err = panicked
 	}
 	return c

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -231,6 +232,39 @@ func TestAPanicStopsEveryProcess(t *testing.T) {
 	assert.Equal(t, map[int]int{1: 4}, outcomes[1].States)
 	require.ErrorIs(t, errs[0], live.ErrPeerLeft)
 	require.ErrorIs(t, errs[2], live.ErrPeerLeft)
+}
+
+// exiting ends its goroutine in one of a transport's methods.
+type exiting struct {
+	in string
+}
+
+func (e exiting) Join(context.Context, int, []int, func([]byte, error)) (live.Endpoint, error) {
+	if e.in == "Join" {
+		runtime.Goexit()
+	}
+	return e, nil
+}
+
+func (exiting) Send(int, []byte) error {
+	runtime.Goexit()
+	return nil
+}
+
+func (exiting) Close() error { return nil }
+
+func TestGoexitIsAnErrorLikeAPanic(t *testing.T) {
+	type cluster = live.Cluster[lcrasync.State, model.UID]
+	for _, spoil := range []func(*cluster){
+		func(c *cluster) { c.Observe = func(int, lcrasync.State) { runtime.Goexit() } },
+		func(c *cluster) { c.Transport = exiting{in: "Join"} },
+		func(c *cluster) { c.Transport, c.Local = exiting{in: "Send"}, []int{0} },
+	} {
+		c := live.Async(lcrasync.Algorithm{}, instance(t, topology.Ring, 1, 2))
+		spoil(c)
+		_, err := c.Run(soon(t))
+		require.ErrorContains(t, err, "runtime.Goexit")
+	}
 }
 
 func TestProcessesMustAgreeOnTheInstance(t *testing.T) {

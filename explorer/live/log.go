@@ -80,6 +80,10 @@ func (l *Log) UnmarshalJSON(text []byte) error {
 //
 // The trace stops at the first violation of a property, which it then names, or where the run leaves the Spec's bounds.
 func Trace(algorithm spec.Spec, scope spec.Scope, logs ...*Log) (*counterexamples.Trace, error) {
+	return kernel.Isolate(func() (*counterexamples.Trace, error) { return trace(algorithm, scope, logs) })
+}
+
+func trace(algorithm spec.Spec, scope spec.Scope, logs []*Log) (*counterexamples.Trace, error) {
 	whole, err := join(logs)
 	if err != nil {
 		return nil, err

@@ -76,7 +76,8 @@ func (p *process) run(ctx context.Context, transport Transport, byShape bool) (s
 	closeAll := sync.OnceFunc(func() {
 		for _, n := range p.nodes {
 			if n.endpoint != nil {
-				_ = n.endpoint.Close() // The run is over, and peers notice a bad close themselves.
+				// The run is over, and peers notice a bad close themselves.
+				_ = kernel.Contain(func() { _ = n.endpoint.Close() })
 			}
 		}
 	})
@@ -99,7 +100,11 @@ func (p *process) runNodes(ctx context.Context) {
 	case *kernel.Async:
 		var gossip sync.WaitGroup
 		if len(p.nodes) < len(p.local) {
-			gossip.Go(func() { p.spreadNews(ctx) })
+			gossip.Go(func() {
+				if err := kernel.Contain(func() { p.spreadNews(ctx) }); err != nil {
+					p.fail(err)
+				}
+			})
 		}
 		p.eachNode(func(n *node) error { return n.runEvents(ctx, program) })
 		gossip.Wait()
@@ -112,7 +117,7 @@ func (p *process) eachNode(f func(*node) error) {
 	for _, n := range p.nodes {
 		all.Go(func() {
 			var err error
-			if panicked := kernel.Guard(func() { err = f(n) }); panicked != nil || err != nil {
+			if panicked := kernel.Contain(func() { err = f(n) }); panicked != nil || err != nil {
 				n.fail(errors.Join(panicked, err))
 			}
 		})
@@ -125,7 +130,9 @@ func (p *process) announce(f frame) {
 	for _, n := range p.nodes {
 		for _, f.link = range p.instance.Network.Out(n.position) {
 			if n.endpoint != nil && !p.local[p.instance.Network.Link(f.link).To] {
-				_ = n.send(f)
+				if err := kernel.Contain(func() { _ = n.send(f) }); err != nil {
+					n.fail(err)
+				}
 			}
 		}
 	}

@@ -15,11 +15,13 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/recount-checker/recount/counterexamples/outfile"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
 )
 
 const (
 	format  = "recount-trace"
-	version = 1
+	version = 2
 	// maxBytes is the size of the largest trace that Read accepts.
 	maxBytes = 256 << 20
 )
@@ -113,6 +115,10 @@ func Read(r io.Reader) (*Trace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the trace is damaged: %w", err)
 	}
+	// Version 1 knew no other crashes.
+	if faults := trace.Setting.Faults; trace.Version == 1 && trace.Model == kernel.KindAsync && faults.Crash+faults.Restart > 0 {
+		trace.Setting.Crashes = model.Atomic
+	}
 	return trace, nil
 }
 
@@ -175,7 +181,7 @@ func (s *Step) fits(nodes, links int) bool {
 		named = append(named, sent.Link)
 	}
 	return len(state.Nodes) == nodes && a.Node >= -1 && a.Node < nodes && within(named, links) &&
-		within(slices.Concat(a.Nodes, state.Asleep, state.Crashed, state.Leaders), nodes)
+		within(slices.Concat(a.Nodes, a.Crashing, a.Restarting, state.Asleep, state.Crashed, state.Leaders), nodes)
 }
 
 func within(indices []int, size int) bool {

@@ -1,9 +1,11 @@
 package checktest_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -138,6 +140,67 @@ func TestWhatIsNotProvedFails(t *testing.T) {
 	} {
 		assert.Contains(t, failureOf(test), why)
 	}
+}
+
+// counter counts up to its limit or, if that is 0 or the size is its weak one, for ever, modulo any period.
+type counter struct {
+	model.NoComponents[[2]int]
+	limit, weakSize, period int
+}
+
+func (counter) StartShared(n int, _ model.Coin) [2]int { return [2]int{n, 0} }
+
+func (c counter) SharedMoves(s [2]int, offer func(string, [2]int)) {
+	if s[1] < c.limit || c.limit == 0 || s[0] == c.weakSize {
+		offer("count", [2]int{s[0], (s[1] + 1) % cmp.Or(c.period, math.MaxInt)})
+	}
+}
+
+func reaches(count int) properties.Condition {
+	return properties.Shared(func(s [2]int) bool { return s[1] >= count })
+}
+
+func TestSamplesPassOnlyOnWhatTheyJudged(t *testing.T) {
+	endless, never := counter{}, reaches(1e9)
+	for _, c := range []struct {
+		machine counter
+		claim   properties.Property
+		failure string
+	}{
+		{counter{limit: 5}, properties.Termination(), ""},
+		{endless, properties.Termination(), "n = 1 was given up"},
+		{counter{limit: 5, weakSize: 2}, properties.Termination(), "n = 2 was given up"},
+		{counter{limit: 5, weakSize: 2}, properties.AtEnd("c", reaches(5)), "no run with n = 2"},
+		{endless, properties.Invariant("c", reaches(0)), ""},
+		{endless, properties.Invariant("c", reaches(0)).Given(never), "no run exercised"},
+		{endless, properties.Sometimes("c", never), "no run exercised"},
+		{endless, properties.Eventually("c", reaches(9)), ""},
+		{endless, properties.Eventually("c", never), "given up"},
+		{endless, properties.EventuallyAlways("c", reaches(9)), ""},
+		{endless, properties.EventuallyAlways("c", never), "given up"},
+		{endless, properties.AlwaysEventually("c", never), "given up"},
+		{endless, properties.LeadsTo("c", reaches(2), reaches(9)), ""},
+		{endless, properties.LeadsTo("c", reaches(2), never), "given up"},
+	} {
+		failure := failureOf(func(t testing.TB) {
+			checktest.HoldsOnSamples(t, spec.Machine("counter", c.machine, c.claim),
+				checktest.Sizes(1, 3), checktest.Runs(3), checktest.MaxRounds(50))
+		})
+		assert.Equal(t, c.failure == "", failure == "", "%s: %s", c.claim.Claim().Statement, failure)
+		assert.Contains(t, failure, c.failure)
+	}
+}
+
+func TestStaysFixedFailsUnlessItProvesTheProperty(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "bug.json")
+	far := properties.AtEnd("far", reaches(5))
+	require.NoError(t, checktest.Violates(t, spec.Machine("counter", counter{limit: 2}, far), "far", checktest.Sizes(1, 1)).Trace.Save(path))
+	checktest.StaysFixed(t, spec.Machine("counter", counter{limit: 5}, far), path)
+	endless := spec.Machine("counter", counter{}, far)
+	cyclic := spec.Machine("counter", counter{period: 4}, far)
+	assert.Regexp(t, "not proved.*no run ends", failureOf(func(t testing.TB) { checktest.StaysFixed(t, cyclic, path) }))
+	late := &recorder{deadline: time.Now().Add(50 * time.Millisecond)}
+	assert.Regexp(t, "not proved.*stopped early", late.run(func(t testing.TB) { checktest.StaysFixed(t, endless, path) }))
 }
 
 func TestTheDeadlineFailsATestInTime(t *testing.T) {

@@ -22,6 +22,9 @@ type Options struct {
 	MaxRounds int
 	// Checkpoint is a folder in which the check saves its progress, and from which it resumes.
 	Checkpoint string
+	// TrustStored continues a checkpoint of another build without checking its work again, and the scope says so.
+	// Otherwise only a search whose stored steps all run the same is continued, and the rest is redone.
+	TrustStored bool
 	// CheckpointEvery is the time between saves. Zero means 30 seconds.
 	CheckpointEvery time.Duration
 	// RescueCheckpoints is a folder under which a check without a Checkpoint saves one if it runs out of memory.
@@ -30,7 +33,10 @@ type Options struct {
 	Shard Shard
 	// Progress, if set, is called a few times a second, from one goroutine.
 	Progress func(Progress)
-	_        struct{}
+	// Notify, if set, is called at once with those of the result's notes that should not wait for the end of a long
+	// check, such as that stored work is being redone.
+	Notify func(note string)
+	_      struct{}
 }
 
 // Reduction says which reductions a search may apply. Each is applied only where it is sound for the properties at

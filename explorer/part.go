@@ -13,7 +13,7 @@ import (
 
 const (
 	partFormat  = "recount-shard"
-	partVersion = 1
+	partVersion = 2
 )
 
 // Part is what one shard of a check or a sampling run contributes to a [Merge]. Store it as JSON.
@@ -103,6 +103,7 @@ func (p *Part) UnmarshalJSON(text []byte) error {
 	if err != nil {
 		return fmt.Errorf("the shard result is damaged: %w", err)
 	}
+	record.Migrate()
 	*p = Part(report.Seal(record))
 	return nil
 }
@@ -121,12 +122,13 @@ func checkRecord(record *report.Record) error {
 	if err := record.Least.Trace.Write(&text); err != nil {
 		return err
 	}
-	_, err := counterexamples.Read(&text)
+	var err error
+	record.Least.Trace, err = counterexamples.Read(&text)
 	return err
 }
 
 // Merge gives the result that the job would have had unsplit. It is inconclusive if a shard is missing or unfinished
-// and none has a counterexample, and an error if one is given twice or belongs to another job.
+// and none has a counterexample, and an error if one is given twice or belongs to another job or build.
 func Merge(parts ...*Part) (*Result, error) {
 	records := make([]*report.Record, len(parts))
 	for i, part := range parts {

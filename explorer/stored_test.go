@@ -86,8 +86,8 @@ func TestMergeNeverHoldsOnAnIncompleteSet(t *testing.T) {
 
 	edited := strings.Replace(asJSON(t, unfinished.Part), `"finished":false`, `"finished":true`, 1)
 	require.ErrorContains(t, json.Unmarshal([]byte(edited), new(explorer.Part)), "edited or damaged")
-	newer := strings.Replace(asJSON(t, parts[0]), `"version":1`, `"version":2`, 1)
-	assert.ErrorContains(t, json.Unmarshal([]byte(newer), new(explorer.Part)), "format version 2")
+	newer := strings.Replace(asJSON(t, parts[0]), `"version":2`, `"version":3`, 1)
+	assert.ErrorContains(t, json.Unmarshal([]byte(newer), new(explorer.Part)), "format version 3")
 }
 
 func TestAResumedCheckEndsAsAnUninterruptedOne(t *testing.T) {
@@ -165,7 +165,7 @@ func TestAWrongCheckpointIsRefusedAndLeftAlone(t *testing.T) {
 		{algorithm, flipped, "damaged"},
 		{algorithm, saved[:len(saved)/2], "damaged"},
 		{algorithm, []byte{}, "damaged"},
-		{algorithm, []byte(strings.Replace(string(saved), "checkpoint 1", "checkpoint 2", 1)), "format version 2"},
+		{algorithm, []byte(strings.Replace(string(saved), "checkpoint 2", "checkpoint 3", 1)), "format version 3"},
 	} {
 		require.NoError(t, os.WriteFile(path, c.stored, 0o666))
 		_, err := explorer.Check(t.Context(), c.algorithm, options)

@@ -58,6 +58,7 @@ func (a *app) checkCommand() *cobra.Command {
 				}
 			}
 			f.options.RescueCheckpoints = rescueFolder
+			f.options.Notify = func(note string) { a.warn("%s", note) }
 			result, err := a.check(ctx, algorithm, f.options)
 			if err != nil {
 				return err
@@ -70,6 +71,7 @@ func (a *app) checkCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Checkpoint, "checkpoint", "", "save progress in this `folder`, and resume from it")
 	flags.Var(into(&f.options.CheckpointEvery, "DURATION", parseDuration), "checkpoint-every", "the time between saves (default 30s)")
+	flags.BoolVar(&f.options.TrustStored, "trust-stored", false, "continue another build's checkpoint without checking its work again")
 	flags.StringVar(&graph, "graph", "", "draw the states of the largest size's first instance into this `file`, as DOT")
 	flags.BoolVar(&all, "all", false, "check every algorithm and broken variant at its defaults")
 	addLeast(cmd, &least)

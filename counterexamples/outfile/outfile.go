@@ -65,6 +65,18 @@ func Add(path string, text []byte, outdated func(path string) bool) (string, err
 	return free, failed(free, err)
 }
 
+// AddFolder makes a new folder: path, or else the first free one of PATH-2, PATH-3 and so on.
+func AddFolder(path string) (string, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return "", failed(path, err)
+	}
+	for free, number := path, 2; ; free, number = fmt.Sprintf("%s-%d", path, number), number+1 {
+		if err := os.Mkdir(free, 0o777); !errors.Is(err, fs.ErrExist) {
+			return free, failed(free, err)
+		}
+	}
+}
+
 // Holds reports whether path is a file with just this text.
 func Holds(path string, text []byte) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(text)) {

@@ -1,37 +1,48 @@
 // Package checkpoint keeps a job's progress in a folder, so that a crash at any moment leaves the last save whole.
 //
-// The folder holds one file: a line with the format and its version, a line of JSON, an engine's snapshot of any
-// length, and the CRC-32C of all that.
+// The first build to use the folder writes the file "checkpoint", and each later one a "checkpoint-TAG" of its own. A
+// file is a line with the format and its version, a line of JSON, an engine's snapshot of any length, and the CRC-32C
+// of all that.
 package checkpoint
 
 import (
 	"bufio"
+	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/gofrs/flock"
+
+	"github.com/recount-checker/recount/counterexamples/outfile"
 )
 
 const (
-	fileName = "checkpoint"
-	header   = "recount-checkpoint %d\n"
-	version  = 1
+	// First is the name of the first build's file.
+	First   = "checkpoint"
+	header  = "recount-checkpoint %d\n"
+	version = 2
 )
 
-var errDamaged = errors.New("it is damaged: its checksum does not match")
+var (
+	errDamaged = errors.New("it is damaged: its checksum does not match")
+	fileName   = regexp.MustCompile(`^` + First + `(-[0-9a-f]{12})?$`)
+)
+
+// Name returns the name of the file of a later build.
+func Name(build string) string { return fmt.Sprintf("%s-%.6x", First, sha256.Sum256([]byte(build))) }
 
 // Store is a locked checkpoint folder.
 type Store struct {
-	path   string
+	dir    string
 	lock   *flock.Flock
-	loaded *os.File
+	loaded map[string]*os.File
 }
 
 // Open makes the folder if need be, and locks it against other processes.
@@ -45,36 +56,42 @@ func Open(dir string) (*Store, error) {
 	} else if !locked {
 		return nil, errors.New("another process is using it")
 	}
-	return &Store{path: filepath.Join(dir, fileName), lock: lock}, nil
+	return &Store{dir: dir, lock: lock, loaded: map[string]*os.File{}}, nil
 }
 
 // Close releases the folder.
 func (s *Store) Close() {
-	s.release()
+	for _, file := range s.loaded {
+		file.Close()
+	}
 	_ = s.lock.Close() // The lock goes with the process in any case.
 }
 
-func (s *Store) release() {
-	if s.loaded != nil {
-		s.loaded.Close()
-		s.loaded = nil
+// Files lists the names of the checkpoints in the folder, in order.
+func (s *Store) Files() (names []string, err error) {
+	entries, err := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if fileName.MatchString(entry.Name()) {
+			names = append(names, entry.Name())
+		}
 	}
+	return names, err
 }
 
-// Load verifies the checkpoint and reads its JSON into progress. It returns a reader of the snapshot, valid until the
-// next Save, or nil if the folder holds no checkpoint.
-func (s *Store) Load(progress any) (snapshot io.Reader, err error) {
-	if s.loaded, err = os.Open(s.path); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
+// Load verifies a checkpoint and reads its JSON into progress. It returns a reader of the snapshot, valid until the
+// next Save under that name.
+func (s *Store) Load(name string, progress any) (snapshot io.Reader, err error) {
+	file, err := os.Open(filepath.Join(s.dir, name))
+	if err != nil {
 		return nil, err
 	}
-	info, err := s.loaded.Stat()
+	s.loaded[name] = file
+	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
 	length := max(0, info.Size()-crc32.Size)
-	body := bufio.NewReader(io.NewSectionReader(s.loaded, 0, length))
+	body := bufio.NewReader(io.NewSectionReader(file, 0, length))
 	var stored int
 	if _, err = fmt.Fscanf(body, header, &stored); err != nil || stored < 1 {
 		return nil, errors.New("it is damaged, or not a recount checkpoint")
@@ -82,7 +99,7 @@ func (s *Store) Load(progress any) (snapshot io.Reader, err error) {
 	if stored > version {
 		return nil, fmt.Errorf("it has format version %d, and this recount reads up to version %d", stored, version)
 	}
-	if err = s.verify(length); err != nil {
+	if err = verify(file, length); err != nil {
 		return nil, err
 	}
 	line, err := body.ReadBytes('\n')
@@ -95,36 +112,31 @@ func (s *Store) Load(progress any) (snapshot io.Reader, err error) {
 	return body, nil
 }
 
-func (s *Store) verify(length int64) error {
+func verify(file io.Reader, length int64) error {
 	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
-	if _, err := io.CopyN(sum, s.loaded, length); err != nil {
+	if _, err := io.CopyN(sum, file, length); err != nil {
 		return err
 	}
 	var stored uint32
-	if binary.Read(s.loaded, binary.BigEndian, &stored) != nil || stored != sum.Sum32() {
+	if binary.Read(file, binary.BigEndian, &stored) != nil || stored != sum.Sum32() {
 		return errDamaged
 	}
 	return nil
 }
 
-// Save replaces the checkpoint atomically. If it fails, the last one stands. Snapshot may be nil.
-func (s *Store) Save(progress any, snapshot func(io.Writer) error) error {
-	partial := s.path + ".partial"
-	file, err := os.Create(partial)
-	if err != nil {
+// Save replaces a checkpoint atomically. If it fails, the last one stands. Snapshot may be nil.
+func (s *Store) Save(name string, progress any, snapshot func(io.Writer) error) error {
+	return outfile.WriteVia(filepath.Join(s.dir, name), name+".partial", func(w io.Writer) error {
+		err := write(w, progress, snapshot)
+		if file := s.loaded[name]; file != nil && err == nil {
+			file.Close() // Windows does not replace an open file.
+			delete(s.loaded, name)
+		}
 		return err
-	}
-	if err = errors.Join(write(file, progress, snapshot), file.Close()); err == nil {
-		s.release()
-		err = os.Rename(partial, s.path)
-	}
-	if err != nil {
-		_ = os.Remove(partial) // Frees the disk. The next save would overwrite it anyway.
-	}
-	return err
+	})
 }
 
-func write(file *os.File, progress any, snapshot func(io.Writer) error) error {
+func write(file io.Writer, progress any, snapshot func(io.Writer) error) error {
 	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	out := bufio.NewWriterSize(io.MultiWriter(file, sum), 1<<18)
 	fmt.Fprintf(out, header, version)
@@ -137,9 +149,6 @@ func write(file *os.File, progress any, snapshot func(io.Writer) error) error {
 	}
 	if err == nil {
 		err = binary.Write(file, binary.BigEndian, sum.Sum32())
-	}
-	if err == nil {
-		err = file.Sync()
 	}
 	return err
 }

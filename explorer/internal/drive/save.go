@@ -2,12 +2,12 @@ package drive
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"time"
 
+	"github.com/recount-checker/recount/counterexamples/outfile"
 	"github.com/recount-checker/recount/explorer/internal/checkpoint"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/report"
@@ -23,13 +23,18 @@ type progress struct {
 
 // saver is the state of a driver's checkpointing.
 type saver struct {
-	store *checkpoint.Store
-	dir   string
-	due   time.Time
+	trust  bool
+	notify func(note string)
+	store  *checkpoint.Store
+	// dir and name are the folder and the file that this check saves to.
+	dir, name string
+	due       time.Time
 	// snapshot is the loaded one, until the search takes it.
 	snapshot io.Reader
 	// snapshotAt is where the cursor stood when the stored checkpoint's snapshot was made, if it has one.
-	snapshotAt *cursor
+	snapshotAt     *cursor
+	snapshotStates uint64
+	inherited      *inheritance
 	// partial is what a stopped search had covered. It is reported but never saved, as resuming covers it again.
 	partial     *report.Size
 	outOfMemory bool
@@ -55,75 +60,17 @@ func (d *Driver) open(dir string) (err error) {
 			return err
 		}
 	}
-	d.saver.dir = dir
+	d.saver.dir, d.saver.name = dir, checkpoint.First
 	if d.saver.store, err = checkpoint.Open(dir); err != nil {
 		return fmt.Errorf("cannot keep a checkpoint in %s: %w", dir, err)
 	}
 	return nil
 }
 
-func (d *Driver) resume() error {
-	if d.Checkpoint == "" {
-		return nil
-	}
-	if err := d.open(d.Checkpoint); err != nil {
-		return err
-	}
-	var stored progress
-	snapshot, err := d.saver.store.Load(&stored)
-	if err == nil && snapshot == nil {
-		if err = d.save(0, nil); err != nil {
-			d.saver.close()
-			return fmt.Errorf("cannot keep a checkpoint in %s: %w", d.Checkpoint, err)
-		}
-		return nil
-	}
-	if err == nil {
-		err = d.adopt(&stored, snapshot)
-	}
-	if err != nil {
-		d.saver.close()
-		return fmt.Errorf("cannot resume the checkpoint in %s, which is left as it is: %w", d.Checkpoint, err)
-	}
-	return nil
-}
-
-func (d *Driver) adopt(stored *progress, snapshot io.Reader) error {
-	was := stored.Record
-	if was == nil || stored.Cursor.Done < 0 {
-		return errors.New("it is damaged")
-	}
-	if err := d.Record.Job.Match(&was.Job); err != nil {
-		return err
-	}
-	if was.Shard != d.Record.Shard || was.Shards != d.Record.Shards {
-		return fmt.Errorf("it belongs to another job: shard %d/%d", was.Shard, was.Shards)
-	}
-	if was.Job.Build.Executable != d.Record.Job.Build.Executable {
-		d.Notes.Add("the checkpoint was saved by another build, which behaved the same in every comparison made; " +
-			"if the algorithm or a property was edited since, check afresh")
-	}
-	d.Record.Sizes, d.Record.Least, d.Record.Finished, d.cursor = was.Sizes, was.Least, was.Finished, stored.Cursor
-	d.Record.Job.Build = was.Job.Build // The oldest work decides whether later runs give that note.
-	if stored.SnapshotStates > 0 {
-		d.saver.snapshot, d.saver.snapshotAt = snapshot, &stored.Cursor
-	}
-	var instances uint64
-	for i := range was.Sizes {
-		instances += was.Sizes[i].Instances
-	}
-	d.Job.Instances.Add(instances)
-	if d.Resumed = d.statesSoFar() + stored.SnapshotStates; d.Resumed == 0 {
-		d.Resumed = instances
-	}
-	d.saver.due, d.SavedIn = time.Now().Add(d.Every), d.Checkpoint
-	return nil
-}
-
 func (d *Driver) save(states uint64, snapshot func(io.Writer) error) error {
 	began := time.Now()
 	at := d.cursor
-	err := d.saver.store.Save(progress{Record: d.Record, Cursor: at, SnapshotStates: states}, snapshot)
+	err := d.saver.store.Save(d.saver.name, progress{Record: d.Record, Cursor: at, SnapshotStates: states}, snapshot)
 	// However large the snapshot, most of the time goes to the search.
 	const workPerSave = 4
 	d.saver.due = time.Now().Add(max(d.Every, workPerSave*time.Since(began)))
@@ -150,11 +97,15 @@ func (d *Driver) saveIfDue() {
 	}
 }
 
-// rescue opens a folder for a check that ran out of memory without one.
+// rescue opens a new folder for a check that ran out of memory without one.
 func (d *Driver) rescue() bool {
 	if d.saver.store == nil && d.Rescue != "" {
 		const keyDigits = 12
-		if err := d.open(filepath.Join(d.Rescue, d.Record.Job.Key[:keyDigits])); err != nil {
+		dir, err := outfile.AddFolder(filepath.Join(d.Rescue, d.Record.Job.Key[:keyDigits]))
+		if err == nil {
+			err = d.open(dir)
+		}
+		if err != nil {
 			d.Notes.Add(err.Error())
 		}
 	}
@@ -190,14 +141,7 @@ func (d *Driver) snapshots(ctx context.Context) job.Snapshots {
 	return snapshots{d, func() bool { return ctx.Err() != nil }}
 }
 
-func (s snapshots) Resume() io.Reader {
-	if at := s.saver.snapshotAt; at == nil || *at != s.cursor {
-		return nil
-	}
-	loaded := s.saver.snapshot
-	s.saver.snapshot = nil
-	return loaded
-}
+func (s snapshots) Resume() io.Reader { return s.takeSnapshot() }
 
 func (s snapshots) Due() bool { return s.due() }
 

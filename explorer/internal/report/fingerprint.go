@@ -5,14 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"math/big"
 	"math/rand/v2"
 	"os"
-	"runtime"
-	"runtime/debug"
-	"strings"
+	"reflect"
+	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/walk"
@@ -21,57 +19,44 @@ import (
 	"github.com/recount-checker/recount/properties/spec"
 )
 
-const module = "github.com/recount-checker/recount"
-
 // Build identifies the program that did some work.
 type Build struct {
-	// Executable is the size and checksum of its file.
+	// Executable is a digest of its file.
 	Executable string `json:"executable"`
-	// Base is all that went into it besides the user's own code. It is empty if recount's version is unknown, or if
-	// the algorithm is one of recount's.
-	Base string `json:"base,omitempty"`
 }
 
-// editedSince reports whether the user's code must be what differs. Otherwise a new executable may be a mere upgrade,
-// and only its behaviour can tell.
-func (b Build) editedSince(stored Build) bool {
-	return b.Base != "" && b.Base == stored.Base && b.Executable != stored.Executable
-}
+// thisBuild matches no other if the executable cannot be read.
+var thisBuild = sync.OnceValue(func() Build {
+	// Where it exists, this is the running program even after a rebuild has replaced its file.
+	file, err := os.Open("/proc/self/exe")
+	if err != nil {
+		path, _ := os.Executable()
+		file, err = os.Open(path)
+	}
+	hash := sha256.New()
+	if err == nil {
+		defer file.Close()
+		_, err = io.Copy(hash, file)
+	}
+	if err != nil {
+		return Build{fmt.Sprintf("unknown-%x", rand.Uint64())}
+	}
+	return Build{hex.EncodeToString(hash.Sum(nil)[:16])}
+})
 
-func thisBuild(plan *spec.Plan) Build {
-	var build Build
-	if path, err := os.Executable(); err == nil {
-		if file, err := os.Open(path); err == nil {
-			defer file.Close()
-			sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
-			if size, err := io.Copy(sum, file); err == nil {
-				build.Executable = fmt.Sprintf("%d-%08x", size, sum.Sum32())
-			}
-		}
-	}
-	info, known := debug.ReadBuildInfo()
-	if !known || strings.HasPrefix(plan.Program.Signature().State.PkgPath(), module+"/") {
-		return build
-	}
-	for _, dependency := range info.Deps {
-		if dependency.Path == module && dependency.Replace == nil {
-			build.Base = strings.Join([]string{dependency.Version, info.GoVersion, runtime.GOOS, runtime.GOARCH}, " ")
-		}
-	}
-	return build
-}
-
-// The extent of the probe. Stored work depends on these, as on the order of instances and of actions.
+// The extent of the probe. Probes are compared only within one build, so these may change.
 const (
 	probedSizes     = 12
 	probedInstances = 128
 	probedSteps     = 200
+	// deepSteps is how many node states the first run of a size may see.
+	deepSteps = 5_000
 	// probedCells ends the probe of one size once it has seen so many node states.
 	probedCells = 20_000
 )
 
-// Fingerprint sets what tells a changed algorithm from the same one: the build, and a digest of the states and the
-// properties' values along fixed pseudo-random runs of instances spread over each size.
+// Fingerprint sets the build, and a probe that tells apart what one executable can build under one name: a digest of
+// the states, and of what each claim's functions return, along fixed pseudo-random runs of instances of each size.
 func (id *Identity) Fingerprint(plan *spec.Plan) error {
 	hash := sha256.New()
 	stride := (len(plan.Sizes) + probedSizes - 1) / probedSizes
@@ -80,7 +65,7 @@ func (id *Identity) Fingerprint(plan *spec.Plan) error {
 			return err
 		}
 	}
-	id.Behaviour, id.Build = hex.EncodeToString(hash.Sum(nil)), thisBuild(plan)
+	id.Behaviour, id.Build = hex.EncodeToString(hash.Sum(nil)), thisBuild()
 	return nil
 }
 
@@ -106,13 +91,15 @@ func probeSize(out io.Writer, plan *spec.Plan, n int, sampled bool) error {
 		if err != nil {
 			return err
 		}
-		run, _, err := walk.Random(context.Background(), sys, random, min(probedSteps, 1+probedCells/n))
-		if err == nil {
-			err = encodings{}.describeRun(out, plan, sys, run)
+		steps := min(probedSteps, 1+probedCells/n)
+		if probed == 0 {
+			steps = max(steps, deepSteps/n)
 		}
+		run, _, err := walk.Random(context.Background(), sys, random, steps)
 		if err != nil {
 			return &job.Fault{Err: err, System: sys, Run: run}
 		}
+		encodings{}.describeRun(out, plan, sys, run)
 		cells += n * len(run.Steps)
 	}
 	return nil
@@ -128,7 +115,7 @@ func (known encodings) encode(v kernel.Value) []byte {
 	return known[v]
 }
 
-func (known encodings) describeRun(out io.Writer, plan *spec.Plan, sys *kernel.System, run kernel.Run) error {
+func (known encodings) describeRun(out io.Writer, plan *spec.Plan, sys *kernel.System, run kernel.Run) {
 	for _, step := range run.Steps {
 		for _, local := range step.State.Nodes {
 			fmt.Fprintf(out, "%s,", known.encode(local))
@@ -137,27 +124,63 @@ func (known encodings) describeRun(out io.Writer, plan *spec.Plan, sys *kernel.S
 		for _, sent := range step.Sent {
 			fmt.Fprintf(out, "%d:%s,", sent.Link, known.encode(sent.Message))
 		}
-		for _, claim := range plan.Claims {
-			for _, c := range []*judge.Condition{claim.Condition, claim.Premise} {
-				if c == nil {
-					continue
-				}
+	}
+	for i := 0; i < len(plan.Claims) && len(run.Steps) > 0; i++ {
+		describeClaim(out, &plan.Claims[i], sys, run)
+	}
+}
+
+// describeClaim also calls a claim's functions where a check would not, so a panic is only one more answer.
+func describeClaim(out io.Writer, claim *judge.Claim, sys *kernel.System, run kernel.Run) {
+	ask := func(f func()) { fmt.Fprint(out, kernel.Guard(f) == nil) }
+	for i, step := range run.Steps {
+		for _, c := range []*judge.Condition{claim.Condition, claim.Premise} {
+			if c != nil {
 				holds, err := c.Holds(sys, step.State)
-				if err != nil {
-					return err
-				}
-				fmt.Fprint(out, holds)
+				fmt.Fprint(out, holds, err == nil)
 			}
+		}
+		for node := 0; claim.Change != nil && i > 0 && node < len(step.State.Nodes); node++ {
+			if from, to := run.Steps[i-1].State.Nodes[node], step.State.Nodes[node]; from != to {
+				ask(func() {
+					if before, after := claim.Change.View(from), claim.Change.View(to); before != after {
+						fmt.Fprint(out, claim.Change.Check(before, after) == nil, claim.Change.Check(after, before) == nil)
+					}
+				})
+			}
+		}
+		if claim.Cost != nil && claim.Cost.Phase != nil && i > 0 {
+			ask(func() { fmt.Fprint(out, claim.Cost.Phase(i)) })
 		}
 	}
-	return kernel.Guard(func() {
-		for _, claim := range plan.Claims {
-			if claim.Cost != nil {
-				least, most := claim.Cost.Limits(sys.Instance())
-				fmt.Fprint(out, least, most)
+	if claim.Cost != nil {
+		ask(func() { fmt.Fprint(out, fmt.Sprint(claim.Cost.Limits(sys.Instance()))) })
+	}
+	found, err := claim.Judge(sys, run)
+	fmt.Fprint(out, found == nil, err == nil)
+}
+
+// shapeOf lists what a claim is apart from its wording and its functions' answers: its kind, its flags, and which of
+// its parts are set. It goes by reflection, so that no new flag is forgotten.
+func shapeOf(v reflect.Value) (shape string) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		return shapeOf(v.Elem())
+	case reflect.Slice:
+		for i := range v.Len() {
+			shape += "(" + shapeOf(v.Index(i)) + ")"
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.IsExported() && field.Name != "Name" && field.Name != "Statement" && !value.IsZero() {
+				shape += field.Name + "(" + shapeOf(value) + ")"
 			}
 		}
-	})
+	case reflect.String, reflect.Int:
+		return fmt.Sprint(v)
+	default:
+	}
+	return shape
 }
 
 // Capped returns a count of instances, or the number of those that have an index if that is fewer.

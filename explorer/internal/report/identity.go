@@ -6,7 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 
+	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
@@ -16,10 +20,14 @@ import (
 
 // Identity says what a job is, with all that a result needs once the Spec is no longer at hand.
 type Identity struct {
+	// Version is that of the stored format. The first had none, and so has 0.
+	Version   int    `json:"version,omitempty"`
 	Algorithm string `json:"algorithm"`
 	// Scope is for people. Key is what tells jobs apart, so that rewording a scope does not orphan stored work.
-	Scope   string  `json:"scope"`
-	Key     string  `json:"key"`
+	Scope string `json:"scope"`
+	Key   string `json:"key"`
+	// Choices is what tells jobs apart beyond Key: the whole setting, and what was left open for a check to vary.
+	Choices string  `json:"choices,omitempty"`
 	Sampled bool    `json:"sampled,omitempty"`
 	Claims  []Claim `json:"claims"`
 	// MessageKinds, Verbs and Moves are the coverage goals.
@@ -29,6 +37,12 @@ type Identity struct {
 	// Behaviour and Build are set by Fingerprint.
 	Behaviour string `json:"behaviour,omitempty"`
 	Build     Build  `json:"build,omitzero"`
+	// Caveats end the scope. They say what stored work, from an older format or taken on trust, leaves unproved.
+	Caveats job.Names `json:"caveats,omitempty"`
+
+	// keyFor gives the Key that the job would have with other claims. These two are not stored.
+	keyFor        func([]Claim) string
+	atomicCrashes bool
 }
 
 // Claim is what a verdict needs to know of a property.
@@ -37,18 +51,44 @@ type Claim struct {
 	Statement    string     `json:"statement,omitempty"`
 	Kind         judge.Kind `json:"kind"`
 	CanBeVacuous bool       `json:"can_be_vacuous,omitempty"`
+	// Shape tells apart claims of one kind, such as "eventually" and "always eventually".
+	Shape string `json:"shape,omitempty"`
 }
 
 // New returns the empty record of a whole job. Options lists whatever else than the plan changes the result.
 func New(plan *spec.Plan, options ...any) *Record {
 	id := Identity{
 		Algorithm: plan.Name, Scope: DescribeScope(plan), MessageKinds: plan.MessageKinds, Moves: plan.MoveNames,
-		Verbs: possibleVerbs(plan),
+		Verbs: possibleVerbs(plan), Version: 2, atomicCrashes: plan.Setting.Crashes == model.Atomic,
 	}
-	var names, bounds []string
 	for _, claim := range plan.Claims {
-		id.Claims = append(id.Claims, Claim{claim.Name, claim.Statement, claim.Kind, claim.CanBeVacuous()})
+		if claim.AlmostSurely && !strings.Contains(claim.Statement, "with probability 1") {
+			claim.Statement = strings.TrimPrefix(claim.Statement+", with probability 1", ", ")
+		}
+		id.Claims = append(id.Claims, Claim{
+			Name: claim.Name, Statement: claim.Statement, Kind: claim.Kind, CanBeVacuous: claim.CanBeVacuous(),
+			Shape: shapeOf(reflect.ValueOf(claim)),
+		})
+	}
+	given := plan.Instances
+	choices, _ := json.Marshal(map[string]any{ // Plain data always encodes.
+		"setting": plan.Setting, "any_ports": given.Ports == "", "any_weights": given.Weights == "",
+		"any_uids": given.UIDs.IsZero(), "any_root": given.Root == "",
+	})
+	id.keyFor = func(claims []Claim) string { return key(plan, claims, options) }
+	id.Key, id.Choices = id.keyFor(id.Claims), string(choices)
+	return &Record{Job: id, Shards: 1}
+}
+
+// key must stay as the first release computed it, or its checkpoints would belong to other jobs.
+func key(plan *spec.Plan, claims []Claim, options []any) string {
+	var names, bounds []string
+	for _, claim := range claims {
 		names = append(names, claim.Name)
+	}
+	s := plan.Setting
+	setting := model.Setting{
+		Channels: s.Channels, Initiators: s.Initiators, Fairness: s.Fairness, Faults: s.Faults, ChannelBound: s.ChannelBound,
 	}
 	for _, bound := range plan.Bounds {
 		bounds = append(bounds, bound.Name)
@@ -64,14 +104,13 @@ func New(plan *spec.Plan, options ...any) *Record {
 	hash := sha256.New()
 	out := json.NewEncoder(hash)
 	_ = out.Encode([]any{ // Plain data always encodes.
-		plan.Name, params, names, bounds, plan.Sizes, plan.Setting, options,
+		plan.Name, params, names, bounds, plan.Sizes, setting, options,
 		chosen.Family, chosen.UIDs.String(), chosen.Ports, chosen.Weights, chosen.Root, chosen.Seed,
 	})
 	for _, network := range chosen.Networks {
 		_ = out.Encode(network.Layout())
 	}
-	id.Key = hex.EncodeToString(hash.Sum(nil))
-	return &Record{Job: id, Shards: 1}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // possibleVerbs lists the actions that the algorithm and the setting provide for.
@@ -94,21 +133,64 @@ func possibleVerbs(plan *spec.Plan) []string {
 	return verbs
 }
 
-// Match says why work stored under another identity cannot count towards this one.
+// Match says why work stored under another identity is not a part of this very job, done by this very build.
 func (id *Identity) Match(stored *Identity) error {
 	switch {
-	case id.Key != stored.Key || id.Sampled != stored.Sampled:
-		differs := ""
-		if id.Algorithm == stored.Algorithm && id.Scope == stored.Scope {
-			differs = ", with other properties, networks or options"
-		}
-		return fmt.Errorf("it belongs to another job: %s (%s)%s", stored.Algorithm, stored.Scope, differs)
+	case id.Key != stored.Key || id.Sampled != stored.Sampled || id.Version == stored.Version && id.Choices != stored.Choices:
+		return id.otherJob(stored)
+	case id.Build != stored.Build:
+		return errors.New("it was made by another build, in which the algorithm or its properties may have changed")
+	case !id.sameShapes(stored):
+		return errors.New("a property has changed its kind since it was saved")
 	case id.Behaviour != stored.Behaviour:
 		return errors.New("the algorithm or its properties have changed since it was saved")
-	case id.Build.editedSince(stored.Build):
-		return errors.New("the program has changed since it was saved, and the algorithm may have")
 	}
 	return nil
+}
+
+// AsksAs says why another build's work was not done for the same command. That build may claim other properties.
+func (id *Identity) AsksAs(stored *Identity) error {
+	if id.keyFor(stored.Claims) != stored.Key || stored.Version > 0 && id.Choices != stored.Choices {
+		return id.otherJob(stored)
+	}
+	return nil
+}
+
+func (id *Identity) otherJob(stored *Identity) error {
+	differs := ""
+	if id.Algorithm == stored.Algorithm && id.Scope == stored.Scope {
+		differs = ", with other properties, networks or options"
+	}
+	return fmt.Errorf("it belongs to another job: %s (%s)%s", stored.Algorithm, stored.Scope, differs)
+}
+
+// SameClaims reports whether both have claims of the same names.
+func (id *Identity) SameClaims(stored *Identity) bool {
+	return slices.EqualFunc(id.Claims, stored.Claims, func(a, b Claim) bool { return a.Name == b.Name })
+}
+
+func (id *Identity) sameShapes(stored *Identity) bool {
+	return slices.EqualFunc(id.Claims, stored.Claims, func(a, b Claim) bool {
+		return a.Name == b.Name && a.Kind == b.Kind && a.CanBeVacuous == b.CanBeVacuous && (stored.Version == 0 || a.Shape == b.Shape)
+	})
+}
+
+// CanRepeat reports whether another build's search is good for this job, provided that its steps and conditions give
+// the same results when they are run again.
+func (id *Identity) CanRepeat(stored *Identity) bool {
+	return id.sameShapes(stored) && len(stored.Caveats) == 0 && (stored.Version > 0 || stored.judgedAsNow(id))
+}
+
+// Trust puts into the scope that the job goes on from another build's record.
+func (id *Identity) Trust(stored *Record) {
+	stored.Migrate()
+	id.Caveats.Add(stored.Job.Caveats...)
+	id.Caveats.Add("rests on another build's work, trusted and not checked again (--trust-stored)")
+}
+
+// DescribeCaveats returns the end of the scope.
+func (id *Identity) DescribeCaveats() string {
+	return strings.Join(append([]string{""}, id.Caveats...), "; ")
 }
 
 // DescribeScope says in one line what a plan covers.

@@ -7,7 +7,7 @@ import (
 )
 
 // Merge joins shards into the record of the whole job, which is finished only if every shard is there and finished.
-// It refuses a shard that is given twice or belongs to another job.
+// It refuses a shard that is given twice or belongs to another job or build.
 func Merge(shards []*Record) (*Record, error) {
 	if len(shards) == 0 {
 		return nil, errors.New("there is no shard to merge")
@@ -62,6 +62,7 @@ func listShards(indices []int, count int, state string) []string {
 }
 
 func (r *Record) add(shard *Record) {
+	r.Job.Caveats.Add(shard.Job.Caveats...)
 	for _, size := range shard.Sizes {
 		r.Size(size.N).Add(size.Tally)
 	}

@@ -25,7 +25,7 @@ func (s Set[T]) Has(item T) bool { return s.index(item) >= 0 }
 // With returns the set with the items added.
 func (s Set[T]) With(items ...T) Set[T] {
 	for _, item := range items {
-		if !s.Has(item) {
+		if value.RefuseFloats(item); !s.Has(item) {
 			below, _ := s.items.Find(func(other T) bool { return value.Compare(other, item) < 0 })
 			s.items = s.items.Splice(below+1, below+1, item)
 		}

@@ -3,6 +3,7 @@ package field_test
 import (
 	"fmt"
 	"maps"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -177,4 +178,14 @@ func TestEraseRefusesWhatWouldGoUnchecked(t *testing.T) {
 	require.ErrorContains(t, err, "is not a field.Sensing")
 	_, err = field.Erase[*int](firing[*int](nil))
 	require.ErrorContains(t, err, "a pointer")
+}
+
+func TestAnExportOfNegativeZeroIsRefused(t *testing.T) {
+	for _, bad := range []float64{math.Copysign(0, -1), math.NaN()} {
+		sys := onALine(t, firing[float64](func(field.Context[float64]) float64 { return bad }), kernel.StartClean)
+		start, err := sys.Apply(nil, kernel.Action{Verb: kernel.Start}, nil)
+		require.NoError(t, err)
+		_, err = sys.Ended(start.State)
+		assert.ErrorContains(t, err, fmt.Sprint("float64 is ", bad))
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/internal/value"
 	"github.com/recount-checker/recount/model/kernel"
 )
 
@@ -50,6 +51,7 @@ func Erase[X comparable](program Program[X]) (*kernel.Field, error) {
 	if err != nil {
 		return nil, err
 	}
+	floats, _ := value.CheckType(reflect.TypeFor[X]())
 	rooms := &sync.Pool{New: func() any { return new(room) }}
 	erased := &kernel.Field{
 		Export: reflect.TypeFor[X](),
@@ -63,7 +65,8 @@ func Erase[X comparable](program Program[X]) (*kernel.Field, error) {
 			defer rooms.Put(room)
 			room.used = 0
 			c := contextAt[X](Node{site: at, sensors: sensors, room: room}, exports, severed)
-			if export := program.Fire(c); export != c.Self {
+			// Boxing is what refuses -0, which == takes for 0.
+			if export := program.Fire(c); floats || export != c.Self {
 				return box(export)
 			}
 			return exports[at.Position]

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"sync"
 )
 
 // CheckType refuses a type whose == does not mean "the same data", naming the field. It also reports whether the type
@@ -60,11 +61,34 @@ func CheckFloats(v any) error {
 		if !leaf.CanFloat() || found != nil {
 			return
 		}
-		if x := leaf.Float(); math.IsNaN(x) || x == 0 && math.Signbit(x) {
+		if x := leaf.Float(); !plainFloat(x) {
 			found = fmt.Errorf("%s is %v, which a state or message cannot hold: use model.Distance or an integer", path, x)
 		}
 	})
 	return found
+}
+
+func plainFloat(x float64) bool { return !math.IsNaN(x) && (x != 0 || !math.Signbit(x)) }
+
+// holdsFloats remembers, by type, what [CheckType] reports.
+var holdsFloats sync.Map
+
+// RefuseFloats panics if [CheckFloats] refuses v. It must come before any == on v, which would take -0 for 0.
+func RefuseFloats[T comparable](v T) {
+	t := reflect.TypeFor[T]()
+	if kind := t.Kind(); kind <= reflect.Uintptr || kind == reflect.String {
+		return
+	}
+	floats, known := holdsFloats.Load(t)
+	if !known {
+		floats, _ = CheckType(t) // A type that is not plain data is refused where it enters a state.
+		holdsFloats.Store(t, floats)
+	}
+	if floats.(bool) {
+		if err := CheckFloats(v); err != nil {
+			panic(err)
+		}
+	}
 }
 
 func walk(v reflect.Value, path string, visit func(leaf reflect.Value, path string)) {

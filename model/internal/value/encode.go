@@ -8,7 +8,8 @@ import (
 	"strconv"
 )
 
-// Encode writes a value as compact JSON. Nothing decodes it: it records and compares states.
+// Encode writes a value as compact JSON. Nothing decodes it: it records and compares states. A field tagged
+// `recount:"omitzero"` is left out while it is zero, so that adding one does not change the traces that never set it.
 func Encode(v any) []byte { return encode(nil, addressable(v)) }
 
 func encode(out []byte, v reflect.Value) []byte {
@@ -79,8 +80,9 @@ func encodeStruct(out []byte, v reflect.Value) []byte {
 	out = append(out, '{')
 	first := len(out)
 	for i := range v.NumField() {
-		name := v.Type().Field(i).Name
-		if name == "_" {
+		about := v.Type().Field(i)
+		name := about.Name
+		if name == "_" || about.Tag.Get("recount") == "omitzero" && v.Field(i).IsZero() {
 			continue
 		}
 		if len(out) > first {

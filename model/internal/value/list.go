@@ -31,6 +31,7 @@ func (l List[T]) Len() int {
 // Append returns the list with items added at its end.
 func (l List[T]) Append(items ...T) List[T] {
 	for _, item := range items {
+		RefuseFloats(item)
 		l = List[T]{unique.Make(cell[T]{before: l, item: item, length: l.Len() + 1})}
 	}
 	return l

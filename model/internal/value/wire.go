@@ -85,7 +85,7 @@ func (u *unpacker) read(v reflect.Value, depth int) {
 		v.SetUint(u.number(math.MaxUint64 >> (64 - v.Type().Bits())))
 	case v.CanFloat():
 		v.SetFloat(math.Float64frombits(u.number(math.MaxUint64)))
-		u.require(!math.IsNaN(v.Float()))
+		u.require(plainFloat(v.Float()))
 	case v.Kind() == reflect.Bool:
 		v.SetBool(u.number(1) == 1)
 	case v.Kind() == reflect.String:

@@ -17,6 +17,9 @@ func (f Facts) Nodes() int { return f.instance.Network.Size() }
 // Links returns the number of directed links: twice the edges of an undirected graph.
 func (f Facts) Links() int { return len(f.instance.Network.Links()) }
 
+// Directed reports whether links run one way.
+func (f Facts) Directed() bool { return f.instance.Network.Directed() }
+
 // Diameter returns the diameter in hops.
 func (f Facts) Diameter() int { return f.instance.Network.Diameter() }
 

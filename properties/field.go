@@ -70,7 +70,7 @@ func NodesAndSensors[X, V comparable](view func(X) V, check func(w World[V], sen
 	return NodesAndShared(view, func(w World[V], environment kernel.Environment) error {
 		return check(w, func(sensor string) (positions []int) {
 			readings := maps.Collect(environment.Sensors.All())
-			for position, uid := range w.Instance().UIDs {
+			for position, uid := range w.instance().UIDs {
 				if readings[uid].On.Has(sensor) {
 					positions = append(positions, position)
 				}

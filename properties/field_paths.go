@@ -30,7 +30,7 @@ type Paths struct {
 
 // Routes returns the route to each node that the paths reach, by position.
 func (w World[V]) Routes(paths Paths) map[int]Route {
-	instance := w.Instance()
+	instance := w.instance()
 	limit := cmp.Or(paths.Within, model.Infinite)
 	routes := map[int]Route{}
 	frontier := &arrivals{uids: instance.UIDs}

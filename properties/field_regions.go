@@ -29,7 +29,7 @@ func Separation[X comparable](leads func(X) bool, least model.Distance) Property
 	return AtEnd("separation", Nodes(leads, func(w World[bool]) error {
 		// The shortest path between two leaders crosses a link whose ends have different nearest leaders.
 		routes := w.Routes(Paths{From: w.Where(isTrue)})
-		for index, link := range w.Instance().Network.Links() {
+		for index, link := range w.instance().Network.Links() {
 			near, reached := routes[link.From]
 			far := routes[link.To]
 			apart := near.Distance.Plus(link.Weight).Plus(far.Distance)
@@ -61,7 +61,7 @@ func OneLeaderPerComponent[X comparable](leads func(X) bool) Property {
 // of the network that hangs together is among the leaders.
 func LeastUIDLeads[X comparable](leads func(X) bool) Property {
 	return AtEnd("min-uid-elected", Nodes(leads, func(w World[bool]) error {
-		uids := w.Instance().UIDs
+		uids := w.instance().UIDs
 		for _, component := range w.Components() {
 			if least := slices.MinFunc(component, func(a, b int) int { return cmp.Compare(uids[a], uids[b]) }); !w.At(least) {
 				return w.BlameAt("the node with the least UID is not a leader", least)
@@ -83,7 +83,7 @@ type Membership struct {
 // not a leader.
 func clusters(w World[Membership]) (leaders []int, members map[int][]int, err error) {
 	leading := map[model.UID]int{}
-	for position, uid := range w.Instance().UIDs {
+	for position, uid := range w.instance().UIDs {
 		if w.At(position).Leader == uid {
 			leading[uid] = position
 		}

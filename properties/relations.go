@@ -19,7 +19,7 @@ import (
 func Symmetry() Property {
 	return Property{judge.Claim{
 		Name: "symmetry", Statement: "nodes with equal views have equal states in every round",
-		Kind: judge.Relation, Relate: findAsymmetry,
+		Kind: judge.Relation, Relate: findAsymmetry, NeedsEqualUIDs: true,
 		Premise: &judge.Condition{View: func(kernel.Value) kernel.Value { return struct{}{} }, Check: someStartAlike},
 	}}
 }

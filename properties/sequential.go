@@ -1,20 +1,18 @@
 package properties
 
 import (
-	"errors"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/dominikbraun/graph"
 
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties/judge"
 )
 
-// This file has the graph library's sequential answers, against which trees and distances are judged.
-
-// mostNodesForLibrary limits the use of the library's shortest paths, which take a whole search for each target.
-const mostNodesForLibrary = 16
+// This file has the sequential answers against which trees and distances are judged.
 
 // metric says how long a link is.
 type metric bool
@@ -76,7 +74,7 @@ type treeQuestion struct {
 
 var (
 	knownDistances answers[distanceQuestion, []model.Distance]
-	knownTrees     answers[treeQuestion, model.Distance]
+	knownTrees     answers[treeQuestion, total]
 )
 
 // must panics, which a check reports as a fault of the property. An error returned instead would pass for a violation.
@@ -87,37 +85,39 @@ func must[T any](result T, err error) T {
 	return result
 }
 
-func libraryDistances(network *model.Network, root int, m metric) []model.Distance {
-	return knownDistances.to(distanceQuestion{network, root, m}, func() []model.Distance {
-		layout := network.Layout()
-		layout.Links = slices.Clone(layout.Links)
-		for i, link := range layout.Links {
-			layout.Links[i].Weight = m.of(link)
-		}
-		g := must(topology.ToGraph(must(model.NewNetwork(layout)), 1))
-		distances := make([]model.Distance, network.Size())
-		for node := range distances {
-			path, err := graph.ShortestPath(g, root+1, node+1)
-			if errors.Is(err, graph.ErrTargetNotReachable) {
-				distances[node] = model.Infinite
-				continue
-			}
-			for i := range len(must(path, err)) - 1 {
-				distances[node] += model.Distance(must(g.Edge(path[i], path[i+1])).Properties.Weight)
-			}
+// leastDistances does not use the library's shortest paths, which add up in floating point.
+func leastDistances(instance *model.Instance, m metric) []model.Distance {
+	return knownDistances.to(distanceQuestion{instance.Network, instance.Root, m}, func() []model.Distance {
+		distances := slices.Repeat([]model.Distance{model.Infinite}, instance.Network.Size())
+		whole := World[struct{}]{&judge.Scene{Instance: instance}}
+		for node, route := range whole.Routes(Paths{From: []int{instance.Root}, Hops: m == byHops}) {
+			distances[node] = route.Distance
 		}
 		return distances
 	})
 }
 
-func libraryTreeWeight(network *model.Network, goal extreme) model.Distance {
-	return knownTrees.to(treeQuestion{network, goal}, func() (weight model.Distance) {
+// total is a sum of weights, which on a large network may not fit in a Distance.
+type total struct {
+	units    int64
+	fraction model.Distance
+}
+
+func (t total) plus(weight model.Distance) total {
+	sum := t.fraction + weight
+	return total{t.units + int64(sum/model.Unit), sum % model.Unit}
+}
+
+func (t total) String() string { return strconv.FormatInt(t.units, 10) + t.fraction.String()[1:] }
+
+func libraryTreeWeight(network *model.Network, goal extreme) total {
+	return knownTrees.to(treeQuestion{network, goal}, func() (weight total) {
 		span := graph.MinimumSpanningTree[int, int]
 		if goal == heaviest {
 			span = graph.MaximumSpanningTree[int, int]
 		}
 		for _, edge := range must(must(span(must(topology.ToGraph(network, 1)))).Edges()) {
-			weight += model.Distance(edge.Properties.Weight)
+			weight = weight.plus(model.Distance(edge.Properties.Weight))
 		}
 		return weight
 	})

@@ -54,6 +54,7 @@ func shortestPaths[S comparable, N Neighbour](parent func(S) (N, bool), m metric
 }
 
 // Distances claims that a run ends with each node that has not crashed holding its distance by weight from the root.
+// Here and in [ShortestPaths], a distance is that in the whole network, crashed nodes included.
 func Distances[S comparable](distance func(S) model.Distance) Property {
 	return AtEnd("distances", Nodes(distance, func(w World[model.Distance]) error {
 		held := make([]model.Distance, w.Size())
@@ -66,7 +67,7 @@ func Distances[S comparable](distance func(S) model.Distance) Property {
 
 // depths returns the length of each node's path from the root along parents, or says why they are not a tree.
 func depths[N Neighbour](w World[optional[N]], m metric) ([]model.Distance, error) {
-	instance := w.Instance()
+	instance := w.instance()
 	if w.At(instance.Root).Present {
 		return nil, w.BlameAt("the root has a parent", instance.Root)
 	}
@@ -86,7 +87,7 @@ func depths[N Neighbour](w World[optional[N]], m metric) ([]model.Distance, erro
 			if !parent.Present {
 				return nil, w.BlameAt("a node other than the root has no parent", node)
 			}
-			link, adjacent := linkFrom(&instance, node, parent.Value)
+			link, adjacent := linkFrom(instance, node, parent.Value)
 			if !adjacent {
 				return nil, w.BlameAt("a node's parent has no link to it", node)
 			}
@@ -114,33 +115,9 @@ func cycleThrough(node int, path []model.Link) (cycle []int) {
 
 // areLeast checks lengths against the distances from the root.
 func areLeast[V comparable](w World[V], m metric, lengths []model.Distance, what string) error {
-	instance := w.Instance()
-	if instance.Network.Size() > mostNodesForLibrary {
-		return solveBellman(w, m, lengths, what)
-	}
-	for node, least := range libraryDistances(instance.Network, instance.Root, m) {
+	for node, least := range leastDistances(w.instance(), m) {
 		if !w.Crashed(node) && lengths[node] != least {
 			return w.BlameAt(fmt.Sprintf("%s is %s, but should be %s", what, lengths[node], least), node)
-		}
-	}
-	return nil
-}
-
-// solveBellman checks, in linear time, that lengths solve Bellman's equations. Weights are positive, so the true
-// distances are the only solution.
-func solveBellman[V comparable](w World[V], m metric, lengths []model.Distance, what string) error {
-	instance := w.Instance()
-	for node, length := range lengths {
-		least := model.Infinite
-		for _, index := range instance.Network.In(node) {
-			link := instance.Network.Link(index)
-			least = min(least, lengths[link.From].Plus(m.of(link)))
-		}
-		if node == instance.Root {
-			least = 0
-		}
-		if !w.Crashed(node) && length != least {
-			return w.BlameAt(fmt.Sprintf("%s is %s, but by its neighbours' it should be %s", what, length, least), node)
 		}
 	}
 	return nil
@@ -163,7 +140,7 @@ func extremeTree[S comparable, N Neighbour](branches func(S) model.Set[N], goal 
 		if err != nil {
 			return err
 		}
-		if best := libraryTreeWeight(w.Instance().Network, goal); weight != best {
+		if best := libraryTreeWeight(w.instance().Network, goal); weight != best {
 			return fmt.Errorf("the tree weighs %s, but the %s is %s", weight, goal, best)
 		}
 		return nil
@@ -171,10 +148,10 @@ func extremeTree[S comparable, N Neighbour](branches func(S) model.Set[N], goal 
 }
 
 // treeWeight returns the weight of the edges that the nodes name, or says why they are not a spanning tree.
-func treeWeight[N Neighbour](w World[model.Set[N]]) (weight model.Distance, err error) {
-	instance := w.Instance()
+func treeWeight[N Neighbour](w World[model.Set[N]]) (weight total, err error) {
+	instance := w.instance()
 	if instance.Network.Directed() {
-		return 0, errors.New("a directed network has no undirected spanning tree")
+		return total{}, errors.New("a directed network has no undirected spanning tree")
 	}
 	// Walk the tree from node 0. Each node must name the link that it was reached by, and otherwise only new nodes.
 	reached := make([]bool, w.Size())
@@ -183,23 +160,23 @@ func treeWeight[N Neighbour](w World[model.Set[N]]) (weight model.Distance, err 
 		up := queue[0]
 		node, mutual := up.From, up.To < 0
 		for neighbour := range w.At(node).All() {
-			switch link, adjacent := linkFrom(&instance, node, neighbour); {
+			switch link, adjacent := linkFrom(instance, node, neighbour); {
 			case !adjacent:
-				return 0, w.BlameAt("a node names a tree edge that the network lacks", node)
+				return total{}, w.BlameAt("a node names a tree edge that the network lacks", node)
 			case link.From == up.To && link.ToPort == up.FromPort:
 				mutual = true
 			case reached[link.From]:
-				return 0, w.BlameAt("the chosen edges form a cycle", node, link.From)
+				return total{}, w.BlameAt("the chosen edges form a cycle", node, link.From)
 			default:
-				reached[link.From], weight, queue = true, weight+link.Weight, append(queue, link)
+				reached[link.From], weight, queue = true, weight.plus(link.Weight), append(queue, link)
 			}
 		}
 		if !mutual {
-			return 0, w.BlameAt("only one end of an edge has it in the tree", node, up.To)
+			return total{}, w.BlameAt("only one end of an edge has it in the tree", node, up.To)
 		}
 	}
 	if left := slices.Index(reached, false); left >= 0 {
-		return 0, w.BlameAt("the chosen edges do not join all nodes", 0, left)
+		return total{}, w.BlameAt("the chosen edges do not join all nodes", 0, left)
 	}
 	return weight, nil
 }

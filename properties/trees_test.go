@@ -114,7 +114,6 @@ func TestAUIDNamesTheLightestOfParallelLinks(t *testing.T) {
 	}
 }
 
-// Small networks are judged by the graph library, and large ones by Bellman's equations.
 func TestShortestPathsAtBothSizes(t *testing.T) {
 	for _, n := range []int{4, 40} {
 		instance := kite(t, n)
@@ -190,4 +189,56 @@ func TestAgreementComparesOnlyLiveDecisions(t *testing.T) {
 	split := []vote{{0, true}, {0, false}, {1, true}}
 	assert.Equal(t, "nodes have decided differently", verdictOn(agreement, instance, split))
 	assert.Empty(t, verdictOn(agreement, instance, split, 0))
+}
+
+func TestACrashChangesNoDistanceAtAnySize(t *testing.T) {
+	for _, n := range []int{4, 16, 17, 40} {
+		var edges [][3]int
+		right, parents := []model.Distance{0}, []model.UID{0}
+		for uid := 2; uid <= n; uid++ {
+			edges = append(edges, [3]int{uid - 1, uid, 1})
+			right, parents = append(right, model.Distance(uid-1)*model.Unit), append(parents, model.UID(uid-1))
+		}
+		line, held := weighted(t, n, false, edges...), properties.Distances(itself[model.Distance])
+		cutOff := append([]model.Distance{0}, slices.Repeat([]model.Distance{model.Infinite}, n-1)...)
+		assert.Equal(t, "the distance from the root is inf, but should be 2", verdictOn(held, line, cutOff, 1), n)
+		right[1] = model.Infinite
+		assert.Empty(t, verdictOn(held, line, right, 1), n)
+
+		// The last node hangs from the root by a heavy edge, and its lighter way leads through a crashed node.
+		shortcut := weighted(t, n, false, append(edges, [3]int{1, n, 100})...)
+		parents[n-1], parents[n-2] = 1, 0
+		assert.Contains(t, verdictOn(properties.ShortestPaths(parentUID), shortcut, parents, n-2), "is 100, but should be", n)
+	}
+}
+
+func TestAMillionthCountsAtTheEndOfAHeavyPath(t *testing.T) {
+	const fork = 12
+	edges := []topology.Edge{
+		{From: fork, To: fork + 1, Weight: model.Unit}, {From: fork + 1, To: fork + 3, Weight: 2*model.Unit + 1},
+		{From: fork, To: fork + 2, Weight: 2 * model.Unit}, {From: fork + 2, To: fork + 3, Weight: model.Unit},
+	}
+	parents := []model.UID{0}
+	for node := range fork {
+		edges = append(edges, topology.Edge{From: node, To: node + 1, Weight: model.MaxWeight})
+		parents = append(parents, model.UID(node+1))
+	}
+	instance, shortest := weighted(t, fork+4, false), properties.ShortestPaths(parentUID)
+	var err error
+	instance.Network, err = topology.FromEdges(fork+4, false, edges)
+	require.NoError(t, err)
+	assert.Empty(t, verdictOn(shortest, instance, append(parents, fork+1, fork+1, fork+3)))
+	assert.Equal(t, "the tree's path from the root is 12000000003.000001, but should be 12000000003",
+		verdictOn(shortest, instance, append(parents, fork+1, fork+1, fork+2)))
+}
+
+func TestATreeMayWeighMoreThanADistanceHolds(t *testing.T) {
+	const n, heavy = 10_001, 1_000_000_000
+	edges, branches := [][3]int{{1, n, 1}}, make([]model.Set[model.UID], n)
+	for uid := 2; uid <= n; uid++ {
+		edges = append(edges, [3]int{uid - 1, uid, heavy})
+		branches[uid-2], branches[uid-1] = branches[uid-2].With(model.UID(uid)), model.SetOf(model.UID(uid-1))
+	}
+	assert.Equal(t, "the tree weighs 10000000000000, but the minimum is 9999000000001",
+		verdictOn(properties.MinimumSpanningTree(itself[model.Set[model.UID]]), weighted(t, n, false, edges...), branches))
 }

@@ -67,10 +67,18 @@ func (w World[V]) Crashed(position int) bool {
 	return w.scene.Crashed(position)
 }
 
-// Instance returns the network, the UIDs and the root. Read it only.
+// Instance returns the network, the UIDs and the root. The UIDs, and each slice that the network's methods return, are
+// copies for the caller to keep or sort, so on a large network take them outside a loop.
 func (w World[V]) Instance() model.Instance {
+	own := *w.instance()
+	own.Network, own.UIDs = own.Network.Copying(), slices.Clone(own.UIDs)
+	return own
+}
+
+// instance spares the stock properties, which change nothing, the copies.
+func (w World[V]) instance() *model.Instance {
 	w.scene.Reads |= judge.ReadsInstance
-	return *w.scene.Instance
+	return w.scene.Instance
 }
 
 // Severed reports whether a link of the network is cut, by a partition or by the environment of a field program.

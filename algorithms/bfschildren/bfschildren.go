@@ -2,6 +2,7 @@ package bfschildren
 
 import (
 	"github.com/recount-checker/recount/algorithms/internal/enum"
+	"github.com/recount-checker/recount/algorithms/internal/flood"
 	"github.com/recount-checker/recount/model"
 )
 
@@ -21,6 +22,8 @@ func (k Kind) String() string { return enum.Name(k, "search", "done") }
 type Message struct {
 	Kind Kind
 	From model.UID
+	// Answers ride on a message of either kind on a digraph, where Done says nothing more.
+	Answers model.Seq[flood.Answer] `recount:"omitzero"`
 }
 
 // Stage is how far a node has come.
@@ -43,20 +46,24 @@ type State struct {
 	Stage    Stage
 	Fresh    bool       // It was marked in the last round, and is yet to search.
 	Parent   model.UID  // Zero at the root, and until the node is marked.
-	Up       model.Port // The port to the parent, or -1.
-	Unheard  int        // The neighbours that have sent nothing yet.
+	Up       model.Port // The port at which the parent is heard, or -1.
+	Unheard  int        // The outgoing links that have had no answer yet.
 	Children model.Set[model.UID]
+	Directed bool        `recount:"omitzero"`
+	Relay    flood.Relay `recount:"omitzero"`
 }
 
 // Algorithm is breadth-first search with a convergecast.
 type Algorithm struct{}
 
-// Knows declares that a node knows its UID and whether it is the root.
-func (Algorithm) Knows() model.Knowledge { return model.KnowsUID | model.KnowsRoot }
+// Knows declares that a node knows its UID, whether it is the root, and whether links run one way.
+func (Algorithm) Knows() model.Knowledge {
+	return model.KnowsUID | model.KnowsRoot | model.KnowsDirected
+}
 
 // Start marks the root.
 func (Algorithm) Start(n model.Node) State {
-	s := State{UID: n.UID(), Up: -1, Unheard: n.InPorts()}
+	s := State{UID: n.UID(), Up: -1, Unheard: n.OutPorts(), Directed: n.Directed()}
 	if n.IsRoot() {
 		s.Stage, s.Fresh = Waiting, true
 	}
@@ -65,21 +72,27 @@ func (Algorithm) Start(n model.Node) State {
 
 // Send reports to the parent, and searches everyone else.
 func (Algorithm) Send(s State, out model.Port) (Message, bool) {
-	if out == s.Up {
-		return Message{Done, s.UID}, s.Stage == Reporting
+	if s.Directed {
+		return s.sendOneWay()
 	}
-	return Message{Search, s.UID}, s.Fresh
+	if out == s.Up {
+		return Message{Kind: Done, From: s.UID}, s.Stage == Reporting
+	}
+	return Message{Kind: Search, From: s.UID}, s.Fresh
 }
 
 // Step joins the tree at the first search, and counts the neighbours heard from.
 func (Algorithm) Step(s State, in model.Round[Message]) State {
 	s.Fresh = false
+	if s.Directed {
+		return s.stepOneWay(in)
+	}
 	for from, m := range in.All() {
 		s.Unheard--
 		if m.Kind == Done {
 			s.Children = s.Children.With(m.From)
-		} else if s.Stage == Unmarked || s.Fresh && m.From < s.Parent {
-			s.Stage, s.Fresh, s.Parent, s.Up = Waiting, true, m.From, from
+		} else {
+			s.searched(from, m.From)
 		}
 	}
 	switch {
@@ -89,4 +102,11 @@ func (Algorithm) Step(s State, in model.Round[Message]) State {
 		s.Stage = Finished
 	}
 	return s
+}
+
+// searched takes the least sender of the first round with a search for the parent.
+func (s *State) searched(from model.Port, by model.UID) {
+	if s.Stage == Unmarked || s.Fresh && by < s.Parent {
+		s.Stage, s.Fresh, s.Parent, s.Up = Waiting, true, by, from
+	}
 }

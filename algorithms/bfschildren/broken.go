@@ -24,3 +24,11 @@ func (a adoptsSearchers) Step(s State, in model.Round[Message]) State {
 	}
 	return a.Algorithm.Step(s, in)
 }
+
+type assumesTwoWay struct{ Algorithm }
+
+func (a assumesTwoWay) Start(n model.Node) State {
+	s := a.Algorithm.Start(n)
+	s.Directed, s.Unheard = false, n.InPorts()
+	return s
+}

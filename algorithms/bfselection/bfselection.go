@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/recount-checker/recount/algorithms/internal/flood"
 	"github.com/recount-checker/recount/model"
 )
 
@@ -17,14 +18,17 @@ type Item struct {
 type Message struct {
 	From  model.UID
 	Items model.Seq[Item]
+	// Answers take the place of every "done" on a digraph.
+	Answers model.Seq[flood.Answer] `recount:"omitzero"`
 }
 
 // Tree is a node's part in one search.
 type Tree struct {
-	Up      model.Port // The port to the parent, or -1 at the root.
+	Up      model.Port // The port at which the parent is heard, or -1 at the root.
 	Fresh   bool       // The node joined in the last round, and is yet to search.
-	Unheard int        // The neighbours that have sent nothing yet.
+	Unheard int        // The outgoing links that have had no answer yet.
 	Largest model.UID  // In the subtree, so far.
+	Parent  model.UID  `recount:"omitzero"` // On a digraph, until the node has reported.
 }
 
 // State is one node's state.
@@ -33,37 +37,43 @@ type State struct {
 	Degree int
 	Trees  model.Map[model.UID, Tree] // By root, from when the node joins until it has reported.
 	Status model.Status
+	// On a digraph a search may come after the node has reported, so it keeps its trees.
+	Directed bool        `recount:"omitzero"`
+	Relay    flood.Relay `recount:"omitzero"`
 }
 
 // Algorithm is election by breadth-first searches.
 type Algorithm struct{}
 
-// Knows declares that a node knows only its UID.
-func (Algorithm) Knows() model.Knowledge { return model.KnowsUID }
+// Knows declares that a node knows its UID, and whether links run one way.
+func (Algorithm) Knows() model.Knowledge { return model.KnowsUID | model.KnowsDirected }
 
 // Start roots the node's own tree.
 func (Algorithm) Start(n model.Node) State {
-	s := State{UID: n.UID(), Degree: n.InPorts()}
+	s := State{UID: n.UID(), Degree: n.OutPorts(), Directed: n.Directed()}
 	s.Trees = s.Trees.With(s.UID, s.join(-1))
 	return s
 }
 
 // Send reports to the parent in each complete subtree, and searches everyone else in each new tree.
 func (Algorithm) Send(s State, out model.Port) (Message, bool) {
-	m := Message{From: s.UID}
+	m := Message{From: s.UID, Answers: s.Relay.Fresh}
 	for root, t := range s.Trees.All() {
 		switch {
-		case out == t.Up && t.Unheard == 0:
+		case !s.Directed && out == t.Up && t.Unheard == 0:
 			m.Items = m.Items.Append(Item{root, t.Largest})
-		case out != t.Up && t.Fresh:
+		case t.Fresh && (s.Directed || out != t.Up):
 			m.Items = m.Items.Append(Item{Root: root})
 		}
 	}
-	return m, m.Items.Len() > 0
+	return m, m.Items.Len()+m.Answers.Len() > 0
 }
 
 // Step advances every tree, and decides when the node's own is complete.
 func (Algorithm) Step(s State, in model.Round[Message]) State {
+	if s.Directed {
+		return s.stepOneWay(in)
+	}
 	trees := map[model.UID]Tree{}
 	for root, t := range s.Trees.All() {
 		if t.Fresh = false; t.Unheard > 0 || root == s.UID {
@@ -86,6 +96,10 @@ func (Algorithm) Step(s State, in model.Round[Message]) State {
 		s.Status = outcome(s.UID, own.Largest)
 		delete(trees, s.UID)
 	}
+	return s.keeping(trees)
+}
+
+func (s State) keeping(trees map[model.UID]Tree) State {
 	s.Trees = model.Map[model.UID, Tree]{}
 	for _, root := range slices.Sorted(maps.Keys(trees)) {
 		s.Trees = s.Trees.With(root, trees[root])

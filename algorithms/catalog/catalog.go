@@ -35,6 +35,7 @@ func All() []spec.Spec {
 		lcr.Spec,
 		lcrhalting.Spec,
 		hs.Spec,
+		hs.Halting,
 		timeslice.Spec,
 		variablespeeds.Spec,
 		peterson.Spec,

@@ -23,7 +23,7 @@ import (
 
 // taught lists the entries that pass messages. The others have tests of their own.
 var taught = []string{
-	"lcr", "lcr-halting", "hs", "timeslice", "variable-speeds", "peterson", "franklin", "itai-rodeh",
+	"lcr", "lcr-halting", "hs", "hs-halting", "timeslice", "variable-speeds", "peterson", "franklin", "itai-rodeh",
 	"floodmax", "opt-floodmax", "bfs", "bfs-children", "bfs-election", "bellman-ford", "ghs",
 	"lcr-async", "hs-async", "floodmax-async", "echo", "ghs-async", "bully", "raft-election", "paxos", "two-phase-commit",
 }

@@ -24,3 +24,22 @@ func (a transcription) Step(s State, in model.Round[Message]) State {
 	}
 	return s
 }
+
+// haltsAtOnce has a follower halt before it has passed the report on.
+type haltsAtOnce struct{ halting }
+
+func (a haltsAtOnce) Step(s State, in model.Round[Message]) State {
+	if s = a.halting.Step(s, in); s.Status == model.Follower {
+		s.Send = [2]Message{}
+	}
+	return s
+}
+
+type leaderObeysReport struct{ halting }
+
+func (a leaderObeysReport) Step(s State, in model.Round[Message]) State {
+	if s.Status == model.Leader && arrivals(in) != [2]Message{} {
+		s.Status = model.Unknown
+	}
+	return a.halting.Step(s, in)
+}

@@ -12,10 +12,11 @@ type Direction uint8
 const (
 	Out Direction = iota + 1
 	In
+	Report // Only in hs-halting: the leader's UID, on its lap to say that the election is over.
 )
 
 // String returns the direction in lower case.
-func (d Direction) String() string { return enum.Name(d, "none", "out", "in") }
+func (d Direction) String() string { return enum.Name(d, "none", "out", "in", "report") }
 
 // Message is a candidate's token.
 type Message struct {

@@ -10,8 +10,12 @@ import (
 	"github.com/recount-checker/recount/properties/spec"
 )
 
-//go:embed doc.go
-var doc string
+var (
+	//go:embed doc.go
+	doc string
+	//go:embed halting.txt
+	haltingDoc string
+)
 
 // Spec is HS with its theorems and broken variants.
 var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 8)).
@@ -22,6 +26,15 @@ var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 8)).
 	Broken("as-transcribed", "Has the slips of both one-sided-relay and either-reply.", "phase-survivors",
 		define(transcription{oneSidedRelay: true, eitherReply: true}))
 
+// Halting is HS with a last lap, after which every node knows whether it has won.
+var Halting = defineHalting(halting{}).Describe(haltingDoc).Default(spec.Sizes(1, 7)).
+	Broken("halts-at-once", "A follower halts before it has passed the report on.", "all-decide",
+		defineHalting(haltsAtOnce{}).Default(spec.Scope{Properties: []string{"all-decide"}})).
+	Broken("leader-obeys-report", "The leader takes its own report for another's.", "leader-stable",
+		defineHalting(leaderObeysReport{}))
+
+func direction(m Message) Direction { return m.Direction }
+
 func status(s State) model.Status { return s.Status }
 
 func phase(s State) int { return s.Phase }
@@ -29,19 +42,34 @@ func phase(s State) int { return s.Phase }
 // phaseOf returns the phase of a round: phase l lasts 2^(l+1) rounds.
 func phaseOf(round int) int { return election.FloorLog(round+1) - 1 }
 
+func mostMessages(n int) int { return 8 * n * (1 + election.CeilLog(n)) }
+
+func rounds(n int) int { return 2*(1<<election.CeilLog(n)-1) + n }
+
+// theorems lists what holds with or without the last lap, and then more.
+func theorems(more ...properties.Property) []properties.Property {
+	return append(election.Sync(status, properties.MaxUIDElected(status), election.PhaseSurvivors(phase), election.PhaseBound(phase)),
+		more...)
+}
+
 func define(algorithm model.Sync[State, Message]) spec.Spec {
-	return spec.Sync("hs", algorithm, topology.Birings, election.Sync(status,
-		properties.MaxUIDElected(status),
-		election.PhaseSurvivors(phase),
-		election.PhaseBound(phase),
-		properties.MessageBound(func(f properties.Facts) properties.Range {
-			return properties.AtMost(8 * f.Nodes() * (1 + election.CeilLog(f.Nodes())))
-		}).Stating("at most 8n(1+⌈lg n⌉) messages"),
+	return spec.Sync("hs", algorithm, topology.Birings, theorems(
+		properties.MessageBound(func(f properties.Facts) properties.Range { return properties.AtMost(mostMessages(f.Nodes())) }).
+			Stating("at most 8n(1+⌈lg n⌉) messages"),
 		properties.PhaseMessageBound(phaseOf, func(f properties.Facts) int { return 8 * f.Nodes() }).
 			Stating("at most 8n messages a phase"),
-		properties.RoundBound(func(f properties.Facts) properties.Range {
-			return properties.Exactly(2*(1<<election.CeilLog(f.Nodes())-1) + f.Nodes())
-		}).Stating("exactly 2(2^⌈lg n⌉-1)+n rounds: at most 3n if n is a power of 2, else 5n"),
-	)...).Offer(properties.AllDecide(status)).
-		With(spec.MessageKinds(func(m Message) Direction { return m.Direction }, Out, In))
+		properties.RoundBound(func(f properties.Facts) properties.Range { return properties.Exactly(rounds(f.Nodes())) }).
+			Stating("exactly 2(2^⌈lg n⌉-1)+n rounds: at most 3n if n is a power of 2, else 5n"),
+	)...).Offer(properties.AllDecide(status)).With(spec.MessageKinds(direction, Out, In))
+}
+
+func defineHalting(algorithm model.Sync[State, Message]) spec.Spec {
+	return spec.Sync("hs-halting", algorithm, topology.Birings, theorems(
+		properties.AllDecide(status),
+		properties.MessageBound(func(f properties.Facts) properties.Range {
+			return properties.AtMost(mostMessages(f.Nodes()) + f.Nodes())
+		}).Stating("at most 8n(1+⌈lg n⌉)+n messages"),
+		properties.RoundBound(func(f properties.Facts) properties.Range { return properties.Exactly(rounds(f.Nodes()) + f.Nodes()) }).
+			Stating("exactly 2(2^⌈lg n⌉-1)+2n rounds"),
+	)...).With(spec.MessageKinds(direction, Out, In, Report))
 }

@@ -12,7 +12,7 @@ import (
 // World is one global state, as a view V of each node. Nodes are positions from 0 to Size()-1.
 //
 // A check that only counts views is the fastest, since its result is reused across states and instances, and it alone
-// allows symmetry reduction. Counts leave out crashed nodes.
+// allows symmetry reduction. Counts leave out crashed nodes, unless their names say otherwise.
 type World[V comparable] struct{ scene *judge.Scene }
 
 // Size returns the number of nodes, crashed ones included.
@@ -34,13 +34,22 @@ func (w World[V]) Count(view V) int {
 }
 
 // Counts yields each view that some node has, in ascending order, with how many have it.
-func (w World[V]) Counts() iter.Seq2[V, int] {
+func (w World[V]) Counts() iter.Seq2[V, int] { return w.counts(false) }
+
+// CountsWithCrashed is [World.Counts] over all nodes: a crashed one has the view of its last state. A claim about
+// inputs, such as validity, needs it, since the input of a node that has crashed may still be decided.
+func (w World[V]) CountsWithCrashed() iter.Seq2[V, int] { return w.counts(true) }
+
+func (w World[V]) counts(withCrashed bool) iter.Seq2[V, int] {
 	return func(yield func(V, int) bool) {
 		counts := map[kernel.Value]int{}
 		var views []kernel.Value
 		for position, view := range w.scene.Views {
 			if w.scene.Crashed(position) {
-				continue
+				if !withCrashed {
+					continue
+				}
+				w.scene.Reads |= judge.ReadsCrashed
 			}
 			if counts[view]++; counts[view] == 1 {
 				views = append(views, view)

@@ -86,7 +86,7 @@ func (p program) Arbitrary(n field.Node, choose field.Chooser) (s State) {
 		case 2:
 			a := Alert{Hops: hops(choose.Int(0, p.maxHops))}
 			if p.counts {
-				a.Parent, a.Count, a.Total = choose.Parent(n), choose.Int(1, n.Size()), choose.Int(1, n.Size())
+				a.Parent, a.Count, a.Total = choose.Parent(n), choose.Count(), choose.Count()
 			}
 			s.Processes = s.Processes.With(key, process{Status: field.EmitIf(a.Hops <= hops(p.emitHops)), Export: a})
 		}

@@ -37,6 +37,10 @@ func oneAtATime(scenario string) spec.Scope {
 	return spec.Scope{MinSize: 1, MaxSize: 4, Params: params}
 }
 
+func counts(setting string) spec.Scope {
+	return spec.Scope{Params: map[string]string{"counts": setting}}
+}
+
 func unchanged(p program) field.Program[State] { return p }
 
 var scripts = map[string][]field.Stage{
@@ -62,6 +66,8 @@ func define(name string, repaired bool, vary func(program) field.Program[State])
 		claims, offers := p.theorems(scenario)
 		s := spec.Field(name, vary(p), topology.Graphs, claims...).Offer(offers...).With(spec.Marks(mark)).
 			DefaultFor("extinguished", spec.Scope{Params: map[string]string{"scenario": "late-pulse"}}).
+			DefaultFor("count-correct", counts("on")).
+			DefaultFor("self-stabilizing", counts("off")). // Arbitrary counts on three nodes make millions of starts.
 			Default(spec.Sizes(1, 5))
 		if scenario == "clear" { // From a clean start nothing would ever happen, and no count matters.
 			s = s.Default(spec.Scope{Params: map[string]string{"start": "any", "counts": "off"}})

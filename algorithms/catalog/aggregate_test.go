@@ -80,7 +80,7 @@ func crossed(choices ...[]string) []string {
 }
 
 var (
-	bothSchedulers = []string{"", "fair"}
+	bothSchedulers = []string{"scheduler=lock-step", "fair"}
 	changingLinks  = []string{"start=cut", "start=join"}
 )
 
@@ -103,9 +103,11 @@ func TestAggregateTheorems(t *testing.T) {
 		"n=1..3 strength=degree start=churn", "n=1..2 strength=parity self-stabilizing",
 		"n=1..3 area=1 coverage min-uid-elected clusters-connected")...)
 	fieldHolds(t, voronoi.Spec, small("n=1..2 self-stabilizing", "n=1..3 area=2.5 weights=all")...)
+	fieldHolds(t, voronoi.Spec.Variant("least-potential"), small("n=1..4 weights=unit")...)
 	fieldHolds(t, alertbubble.Spec, small(
 		"n=1..3 scenario=clear", "n=1..3 scenario=late-pulse", "n=1..3 emit-hops=0", "n=1..2 origins=2 scenario=late-pulse")...)
 	fieldHolds(t, alertbubble.Spec, "n=1..4 scenario=pulse max-hops=3", "n=1..3 start=any counts=off")
+	fieldHolds(t, alertbubble.Repaired, "n=1..2 self-stabilizing count-correct")
 	fieldHolds(t, alertbubble.Repaired, small(
 		"n=1..3 self-stabilizing counts=off", "n=4 scenario=pulse max-hops=3 counts=off", "n=1..3 scenario=realarm")...)
 }
@@ -150,6 +152,8 @@ func TestAggregateCounterexamplesAreSmallest(t *testing.T) {
 		{candidacy.Spec, "min-uid-elected strength=parity", 2, false},
 		{voronoi.Spec, "cluster-is-candidate", 4, false},
 		{voronoi.Spec, "lowest-nearest-leader", 5, false},
+		{voronoi.Spec.Variant("least-potential"), "nearest-leader", 3, false},
+		{alertbubble.Spec, "self-stabilizing", 3, true},
 		{alertbubble.Spec, "settles fair start=any counts=off", 3, true},
 		{alertbubble.Spec, "settles fair scenario=realarm counts=off", 3, true},
 		{alertbubble.Spec, "settles max-hops=5 counts=off ring start=.,.,.,T,T,A5", 6, true},
@@ -202,6 +206,7 @@ func TestAggregateBadInput(t *testing.T) {
 		{gradient.Spec, "self-stabilizing start=clean", "needs start=any"},
 		{gradient.Spec, "self-stabilizing start=0,1", "needs start=any"},
 		{dijkstraring.Spec, "self-stabilizing start=clean", "needs start=any"},
+		{gradient.Spec, "scheduler=any", "lock-step, fair, both"},
 		{gradient.Spec, "start=anny", "must be clean, any"},
 		{gradient.Spec, "start=0,7", `node 2 the export "7"`},
 		{gradient.Spec, "start=0,1 n=3", "2 exports for 3 nodes"},

@@ -22,3 +22,12 @@ func (p keepsCluster) Fire(c field.Context[State]) State {
 	}
 	return next
 }
+
+type leastPotential struct{ Program }
+
+func (p leastPotential) Fire(c field.Context[State]) State {
+	next := p.Program.Fire(c)
+	next.Cluster = field.BroadcastByPotential(c, func(s State) (model.Distance, model.UID) { return s.Distance, s.Cluster },
+		next.Distance, c.UID())
+	return next
+}

@@ -20,7 +20,10 @@ var Spec = define(func(p Program) field.Program[State] { return p }).Describe(do
 		define(func(p Program) field.Program[State] { return takesCandidate{p} })).
 	Broken("keeps-cluster", "Changes cluster only for one with a lesser UID.", "clusters-connected",
 		define(func(p Program) field.Program[State] { return keepsCluster{p} }).
-			Default(spec.Scope{Properties: []string{"clusters-connected"}}))
+			Default(spec.Scope{Properties: []string{"clusters-connected"}})).
+	Broken("least-potential", "Broadcasts as phyelds does, from the neighbour of least potential whatever the link weighs.",
+		"nearest-leader", define(func(p Program) field.Program[State] { return leastPotential{p} }).
+			Default(spec.Scope{Instances: topology.Selection{Weights: topology.AllWeights}, MinSize: 1, MaxSize: 4}))
 
 func define(vary func(Program) field.Program[State]) spec.Spec {
 	return spec.WithParams(func(p *spec.Params) spec.Spec {

@@ -1,6 +1,11 @@
 package field
 
-import "github.com/recount-checker/recount/model"
+import (
+	"slices"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+)
 
 // Candidacy is the bounded election of Pianini, Casadei and Viroli, with loop-free paths. Every node stands, and backs
 // the best candidacy that reaches it within area: the lower strength wins, and then the lower UID. If strength is nil,
@@ -17,30 +22,44 @@ func (s candidacy) clean(n Node) Election {
 	return own
 }
 
-// arbitrary draws any path without repeats, and any distance that so many links could add up to. With a strength
-// function, a candidacy may carry the node's own strength, or one just better or worse.
+// arbitrary draws any path with no repeat and at most one ghost, and any distance that so many links could add up to.
 func (s candidacy) arbitrary(n Node, choose Chooser, area model.Distance) Election {
 	e, links := s.clean(n), choose.network
-	var unused []model.UID
-	for _, uid := range append([]model.UID{Ghost}, links.UIDs...) {
-		if uid != n.UID() {
-			unused = append(unused, uid)
-		}
-	}
+	isGhost := func(uid model.UID) bool { _, lives := slices.BinarySearch(links.UIDs, uid); return !lives }
+	unused := slices.Delete(slices.Concat([]model.UID{Ghost}, links.UIDs, links.Ghosts), n.Rank(), n.Rank()+1)
 	var least, most model.Distance
 	for len(unused) > 0 && least+links.Lightest <= area && choose.Bool() {
-		i := choose.Int(0, len(unused)-1)
-		e.Path = e.Path.Append(unused[i])
-		unused = append(unused[:i], unused[i+1:]...)
+		next := unused[choose.Int(0, len(unused)-1)]
+		e.Path = e.Path.Append(next)
+		unused = slices.DeleteFunc(unused, func(uid model.UID) bool { return uid == next || isGhost(next) && isGhost(uid) })
 		least, most = least+links.Lightest, min(area, most+links.Heaviest)
 	}
 	if e.Path.Len() > 0 {
 		e.Leads, e.Lead, e.Distance = false, Lead(e.Path.At(0)), choose.between(least, most)
 	}
 	if s.strength != nil {
-		e.Strength += choose.Int(-1, 1)
+		all := s.strengths(e.Strength, links.Sites)
+		e.Strength = all[choose.Int(0, len(all)-1)]
 	}
 	return e
+}
+
+// strengths lists every strength that some node has, whatever it senses, and those just better and worse. The three
+// round own come first.
+func (s candidacy) strengths(own int, sites []kernel.FieldSite) []int {
+	var all []int
+	add := func(n Node) { strength := s.strength(n); all = append(all, strength-1, strength, strength+1) }
+	for i := range sites {
+		n := nodeAt(&sites[i])
+		add(n)
+		for _, stage := range sites[i].Script {
+			n.sensors = stage.On
+			add(n)
+		}
+	}
+	slices.Sort(all)
+	near := []int{own - 1, own, own + 1}
+	return append(near, slices.DeleteFunc(slices.Compact(all), func(other int) bool { return slices.Contains(near, other) })...)
 }
 
 func (s candidacy) fire(c Context[Election], area model.Distance) Election {

@@ -7,7 +7,7 @@ import (
 	"github.com/recount-checker/recount/model/kernel"
 )
 
-// Ghost is the UID of a node that is gone but still named. It is less than every real one.
+// Ghost is the least UID of a node that is gone but still named. [Chooser.UID] has the others.
 const Ghost model.UID = 0
 
 // Chooser makes the choices of [Program.Arbitrary]. A check explores every outcome of each.
@@ -22,13 +22,23 @@ func (c Chooser) Int(least, most int) int { return least + c.coins.Choose(most-l
 // Bool returns false or true.
 func (c Chooser) Bool() bool { return c.coins.Choose(2) == 1 }
 
-// UID returns [Ghost] or the UID of some node.
+// UID returns the UID of some node, or that of a ghost at any rank: [Ghost], one above the greatest UID, and one in each
+// gap that the instance's UIDs leave.
 func (c Chooser) UID() model.UID {
-	if rank := c.Int(0, len(c.network.UIDs)); rank > 0 {
-		return c.network.UIDs[rank-1]
+	// Traces store the outcome, so this order is fixed.
+	live, ghosts := c.network.UIDs, c.network.Ghosts
+	switch i := c.Int(-1, len(live)+len(ghosts)-1); {
+	case i < 0:
+		return Ghost
+	case i < len(live):
+		return live[i]
+	default:
+		return ghosts[i-len(live)]
 	}
-	return Ghost
 }
+
+// Count returns what a [Count] can hold.
+func (c Chooser) Count() int { return c.Int(1, len(c.network.UIDs)+1) }
 
 // Parent returns zero or the UID of a neighbour of n.
 func (c Chooser) Parent(n Node) model.UID {
@@ -56,7 +66,9 @@ func (c Chooser) between(least, most model.Distance) model.Distance {
 // In returns the chooser for distances in a metric.
 func (c Chooser) In(metric Metric) Chooser {
 	if metric == Hops {
-		c.network = &kernel.FieldNetwork{UIDs: c.network.UIDs, Lightest: model.Unit, Heaviest: model.Unit, Grain: model.Unit}
+		unit := *c.network
+		unit.Lightest, unit.Heaviest, unit.Grain = model.Unit, model.Unit, model.Unit
+		c.network = &unit
 	}
 	return c
 }

@@ -36,8 +36,8 @@ func (n Node) Horizon() model.Distance {
 	return model.Distance(n.Size()-1) * min(n.site.Network.Heaviest, (model.Infinite-1)/model.Distance(n.Size()))
 }
 
-// Context is all that a node reads when it fires: its own last export (rep) and its neighbours' (nbr). It is
-// valid only during that firing.
+// Context is all that a node reads when it fires: its own last export and its neighbours'. That is the share of the
+// field calculus; for nbr inside rep, see [RepNbr]. It is valid only during that firing.
 type Context[X comparable] struct {
 	Node
 	// Self is the zero X if Fresh.

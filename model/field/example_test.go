@@ -1,8 +1,11 @@
 package field_test
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/model"
@@ -32,8 +35,15 @@ func (Gossip) Fire(c field.Context[News]) News {
 	return News{d, field.Broadcast(c, func(n News) model.UID { return n.From }, parent, c.UID())}
 }
 
+var informed = properties.AtEnd("informed", properties.Nodes(func(n News) model.UID { return n.From },
+	func(w properties.World[model.UID]) error {
+		if w.Count(slices.Min(w.Instance().UIDs)) < w.Size() {
+			return errors.New("some node does not hold the least UID")
+		}
+		return nil
+	}))
+
 func Example() {
-	informed := properties.AtEnd("informed", properties.Every(func(n News) bool { return n.From == 1 }))
 	gossip := spec.Field("gossip", Gossip{}, topology.Graphs, properties.Settles(), informed)
 
 	scope := spec.Scope{MinSize: 1, MaxSize: 3, Properties: []string{"self-stabilizing"}}
@@ -43,4 +53,35 @@ func Example() {
 	}
 	fmt.Println(result.Verdict, "within", *result.Sizes[2].StabilizationRounds, "rounds")
 	// Output: holds within 3 rounds
+}
+
+// Level has each node take one step towards each neighbour's number.
+type Level struct{}
+
+func (Level) Clean(n field.Node) int                           { return 2 * n.Rank() }
+func (Level) Arbitrary(n field.Node, choose field.Chooser) int { return choose.Int(0, 2*n.Size()) }
+
+func (Level) Fire(c field.Context[int]) int {
+	for _, j := range c.Neighbours {
+		c.Self += cmp.Compare(j.Export, c.Self)
+	}
+	return c.Self
+}
+
+// With share, two nodes at 2 and 4 meet at 3. With nbr inside rep, each then still hears the other's old number, and
+// they swing past one another for ever.
+func ExampleWithRepNbr() {
+	for _, level := range []spec.Spec{
+		spec.Field("share", Level{}, topology.Graphs, properties.Settles()),
+		spec.Field("rep-nbr", field.WithRepNbr(Level{}), topology.Graphs, properties.Settles()),
+	} {
+		result, err := explorer.Check(context.Background(), level, explorer.Options{Scope: spec.Sizes(2, 2)})
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(level.Name(), result.Verdict)
+	}
+	// Output:
+	// share holds
+	// rep-nbr violated
 }

@@ -86,11 +86,11 @@ func TestArbitraryElectionsAreClosedUnderFiring(t *testing.T) {
 		weight   float64
 		starts   int
 	}{
-		// On two nodes: leads times distances, or the paths of up to two of the other node and the ghost.
-		"competition": {field.Competition(), 1, 16 * 16},
-		"anchored":    {field.AnchoredCompetition(), 1, 9 * 9},
-		"candidacy":   {field.Candidacy(nil), 1, 5 * 5},
-		"fractional":  {field.Competition(), 0.5, 24 * 24},
+		// On two nodes: leads times distances, or the paths of up to two of the other node and one of the ghosts 0 and 3.
+		"competition": {field.Competition(), 1, 20 * 20},
+		"anchored":    {field.AnchoredCompetition(), 1, 12 * 12},
+		"candidacy":   {field.Candidacy(nil), 1, 8 * 8},
+		"fractional":  {field.Competition(), 0.5, 30 * 30},
 	} {
 		sys := onALine(t, field.ElectLeaders(2*model.Unit, field.Weights, c.strategy), kernel.StartAny, c.weight)
 		var states kernel.Index
@@ -188,4 +188,41 @@ func TestAnExportOfNegativeZeroIsRefused(t *testing.T) {
 		_, err = sys.Ended(start.State)
 		assert.ErrorContains(t, err, fmt.Sprint("float64 is ", bad))
 	}
+}
+
+func TestNbrInsideRepSendsTheValueFromBeforeTheUpdate(t *testing.T) {
+	assert.Equal(t, []string{"[2 4]", "[3 3]"}, settle(t, Level{}, 1))
+	hops := firing[int](func(c field.Context[int]) int {
+		if c.Rank() == 1 {
+			return 1
+		}
+		return c.Neighbours[0].Export
+	})
+	assert.Equal(t, []string{"[0 0]", "[1 0]", "[1 1]"}, settle(t, hops, 1))
+	assert.Equal(t, []string{"[0<0 0<0]", "[1<0 0<0]", "[1<1 0<0]", "[1<1 1<0]", "[1<1 1<1]"}, settle(t, field.WithRepNbr(hops), 1))
+}
+
+type sensesOn struct{ firing[bool] }
+
+func (sensesOn) Sensors(field.Node) []field.Stage { return []field.Stage{field.While("on")} }
+
+func TestRepNbrKeepsAProgramsSensors(t *testing.T) {
+	program := sensesOn{func(c field.Context[bool]) bool { return c.Senses("on") }}
+	assert.Equal(t, "[true<true]", last(settle(t, field.WithRepNbr[bool](program))))
+}
+
+func TestOnlyOneBroadcastWeighsTheLink(t *testing.T) {
+	type export struct {
+		Distance             model.Distance
+		Nearest, ByPotential model.UID
+	}
+	both := firing[export](func(c field.Context[export]) export {
+		d, parent := field.Gradient(c, func(e export) model.Distance { return e.Distance }, c.UID() == 1 || c.UID() == 4, c.Horizon())
+		return export{
+			d, field.Broadcast(c, func(e export) model.UID { return e.Nearest }, parent, c.UID()),
+			field.BroadcastByPotential(c, func(e export) (model.Distance, model.UID) { return e.Distance, e.ByPotential }, d, c.UID()),
+		}
+	})
+	assert.Equal(t, "[{0 1 1} {2 4 1} {1 4 4} {0 4 4}]", last(settle(t, both, 5, 1, 1)))
+	assert.Equal(t, "[{0 1 1} {1 1 1} {1 4 4} {0 4 4}]", last(settle(t, both, 1, 1, 1)))
 }

@@ -15,7 +15,8 @@ type Program[X comparable] interface {
 	// Clean returns the export of a node that has not fired yet.
 	Clean(n Node) X
 	// Arbitrary returns an export that a fault may have left. The outcomes of its choices are the start states from
-	// which self-stabilization is judged, so they should include all that Fire can return.
+	// which self-stabilization is judged, so they must include all that Fire can return: a check that finds
+	// otherwise fails, and names the export.
 	Arbitrary(n Node, choose Chooser) X
 	// Fire returns the node's next export.
 	Fire(c Context[X]) X

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/recount-checker/recount/model"
 )
@@ -25,11 +27,19 @@ type Field struct {
 
 	// LockStep fires all nodes at once. Otherwise they fire one at a time.
 	LockStep bool
-	Start    FieldStart
+	// BothSchedulers, in place of LockStep, lets each run's start choose between the two.
+	BothSchedulers bool
+	Start          FieldStart
 	// Given, under [StartGiven], lists each node's export as fmt prints it, in order of UID. "*" stands for any.
 	Given []string
 	_     struct{}
 }
+
+// The names of the schedulers, which under [Field.BothSchedulers] are also those of the start actions.
+const (
+	LockStepScheduler = "lock-step"
+	FairScheduler     = "fair"
+)
 
 // FieldStart says where the runs of a field program start, and what the environment does to its links. What is lost
 // or gained is one edge, or all the edges of one node.
@@ -73,7 +83,9 @@ type Environment struct {
 	Sensors model.Map[model.UID, Reading]
 	// Cut says that links have been lost, which happens once at most.
 	Cut bool
-	_   struct{}
+	// LockStep says that the run's start chose that scheduler.
+	LockStep bool `recount:"omitzero"`
+	_        struct{}
 }
 
 // Reading is how far a node is in its script, and the sensors that are on there.
@@ -92,7 +104,9 @@ type FieldSite struct {
 	// Links are those that arrive, by ascending UID of the sender.
 	Links   []FieldLink
 	Network *FieldNetwork
-	_       struct{}
+	// Script lists the stages of its sensors.
+	Script []Stage
+	_      struct{}
 }
 
 // FieldLink is a link as its receiver sees it.
@@ -107,6 +121,10 @@ type FieldLink struct {
 type FieldNetwork struct {
 	// UIDs ascend.
 	UIDs []model.UID
+	// Ghosts are positive UIDs that no node has: one in each gap below, between and above the UIDs.
+	Ghosts []model.UID
+	// Sites are by position.
+	Sites []FieldSite
 	// Lightest and Heaviest bound the weights, and Grain is their greatest common divisor. Without links, all are 1.
 	Lightest, Heaviest, Grain model.Distance
 	_                         struct{}
@@ -137,7 +155,8 @@ func (p *Field) rules(instance *model.Instance, setting model.Setting) (rules, e
 	if err != nil {
 		return nil, err
 	}
-	r := &FieldRules{program: p, network: instance.Network, sites: sites, scripts: make([][]Stage, len(sites))}
+	r := &FieldRules{program: p, network: instance.Network, sites: sites}
+	r.arbitrary = sync.OnceValue(r.listArbitrary)
 	if panicked := Guard(func() { r.readScripts(); err = r.readGiven() }); panicked != nil {
 		return nil, panicked
 	}
@@ -152,7 +171,9 @@ func fieldSites(instance *model.Instance) ([]FieldSite, error) {
 		}
 	}
 	facts.measure(instance.Network.Links())
+	facts.findGhosts()
 	sites := make([]FieldSite, len(instance.UIDs))
+	facts.Sites = sites
 	for position, uid := range instance.UIDs {
 		below, _ := slices.BinarySearch(facts.UIDs, uid)
 		site := FieldSite{Position: position, UID: uid, Rank: below + 1, Network: facts}
@@ -165,6 +186,17 @@ func fieldSites(instance *model.Instance) ([]FieldSite, error) {
 		sites[position] = site
 	}
 	return sites, nil
+}
+
+func (f *FieldNetwork) findGhosts() {
+	if f.UIDs[0] > 1 {
+		f.Ghosts = []model.UID{f.UIDs[0] - 1}
+	}
+	for i, uid := range f.UIDs {
+		if uid < math.MaxInt && (i+1 == len(f.UIDs) || uid+1 < f.UIDs[i+1]) {
+			f.Ghosts = append(f.Ghosts, uid+1)
+		}
+	}
 }
 
 func (f *FieldNetwork) measure(links []model.Link) {

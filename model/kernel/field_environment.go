@@ -11,10 +11,10 @@ func (r *FieldRules) readScripts() {
 		return
 	}
 	for position := range r.sites {
-		if r.scripts[position] = r.program.Script(&r.sites[position]); len(r.scripts[position]) > 0 {
+		if r.sites[position].Script = r.program.Script(&r.sites[position]); len(r.sites[position].Script) > 0 {
 			r.first = r.atStage(r.first, position, 0)
 		}
-		if len(r.scripts[position]) > 1 {
+		if len(r.sites[position].Script) > 1 {
 			r.scripted = append(r.scripted, position)
 		}
 	}
@@ -22,31 +22,31 @@ func (r *FieldRules) readScripts() {
 
 func (r *FieldRules) atStage(shared Value, position, stage int) Value {
 	environment := shared.(Environment)
-	reading := Reading{Stage: stage, On: r.scripts[position][stage].On}
+	reading := Reading{Stage: stage, On: r.sites[position].Script[stage].On}
 	environment.Sensors = environment.Sensors.With(r.sites[position].UID, reading)
 	return environment
 }
 
 // progress returns the number of a node's stage, and whether another follows.
 func (r *FieldRules) progress(shared Value, position int) (stage int, more bool) {
-	if len(r.scripts[position]) < 2 {
+	if len(r.sites[position].Script) < 2 {
 		return 0, false
 	}
 	reading, _ := shared.(Environment).Sensors.Get(r.sites[position].UID)
-	return reading.Stage, reading.Stage+1 < len(r.scripts[position])
+	return reading.Stage, reading.Stage+1 < len(r.sites[position].Script)
 }
 
 func (r *FieldRules) stage(shared Value, position int) Stage {
-	if len(r.scripts[position]) == 0 {
+	if len(r.sites[position].Script) == 0 {
 		return Stage{}
 	}
 	stage, _ := r.progress(shared, position)
-	return r.scripts[position][stage]
+	return r.sites[position].Script[stage]
 }
 
 // Fired returns the shared value after a node has fired, which ends a stage that lasts for one firing.
 func (r *FieldRules) Fired(shared Value, position int) Value {
-	if stage, more := r.progress(shared, position); more && r.scripts[position][stage].Until == UntilFired {
+	if stage, more := r.progress(shared, position); more && r.sites[position].Script[stage].Until == UntilFired {
 		return r.atStage(shared, position, stage+1)
 	}
 	return shared
@@ -57,7 +57,7 @@ func (r *FieldRules) Acts(s *State, settled bool) []Action {
 	var acts []Action
 	for _, position := range r.scripted {
 		stage, more := r.progress(s.Shared, position)
-		script := r.scripts[position]
+		script := r.sites[position].Script
 		if until := script[stage].Until; more && (until == UntilAnyMoment || until == UntilSettled && settled) {
 			acts = append(acts, Action{Verb: Sense, Node: position, Name: script[stage+1].name(), Index: stage + 1})
 		}

@@ -14,13 +14,14 @@ type FieldRules struct {
 	program *Field
 	network *model.Network
 	sites   []FieldSite
-	scripts [][]Stage
 	// scripted lists the positions whose sensors can change.
 	scripted []int
 	// first is the shared value at the start.
 	first Value
 	// given holds the exports of a given start, with nil where any will do.
 	given []Value
+	// arbitrary returns what Arbitrary can give at each position.
+	arbitrary func() []map[Value]bool
 	// restless is where the last search for a node that would change found one. The next begins there, which spares
 	// a long run on a large network a pass over its settled part in every round.
 	restless atomic.Int64
@@ -41,6 +42,12 @@ func (y *System) Field() *FieldRules {
 
 // Site returns what never changes about a node.
 func (r *FieldRules) Site(position int) *FieldSite { return &r.sites[position] }
+
+// LockStep reports whether all nodes fire at once in the run that a state is part of.
+func (r *FieldRules) LockStep(s *State) bool {
+	environment, _ := s.Shared.(Environment)
+	return r.program.LockStep || environment.LockStep
+}
 
 // Fire returns what a node would export if it fired.
 func (r *FieldRules) Fire(s *State, position int) Value {
@@ -66,7 +73,7 @@ func (r *FieldRules) actions(s *State) []Action {
 	settled := r.ended(s)
 	switch {
 	case settled:
-	case r.program.LockStep:
+	case r.LockStep(s):
 		actions = append(actions, Action{Verb: Round})
 	default:
 		for position := range s.Nodes {
@@ -82,10 +89,10 @@ func (r *FieldRules) apply(s *State, a Action, coins *Coins) (*State, []Sent, bo
 	}
 	next := *s
 	switch {
-	case r.program.LockStep && a.Equal(Action{Verb: Round}):
+	case r.LockStep(s) && a.Equal(Action{Verb: Round}):
 		after := r.round(s)
 		return after, nil, !after.Equal(s)
-	case !r.program.LockStep && a.Node >= 0 && a.Node < len(s.Nodes) && a.Equal(Action{Verb: Fire, Node: a.Node}):
+	case !r.LockStep(s) && a.Node >= 0 && a.Node < len(s.Nodes) && a.Equal(Action{Verb: Fire, Node: a.Node}):
 		next.Nodes, next.Shared = with(s.Nodes, a.Node, r.Fire(s, a.Node)), r.Fired(s.Shared, a.Node)
 		return &next, nil, !next.Equal(s) || !r.ended(s)
 	case slices.ContainsFunc(r.Acts(s, r.ended(s)), a.Equal):

@@ -43,40 +43,99 @@ func (r *FieldRules) arbitraryNamed(site *FieldSite, text string) (Value, error)
 		site.UID, text, example)
 }
 
-// First returns a node's export at the start. It does not depend on the other nodes' coins.
-func (r *FieldRules) First(position int, coins *Coins) Value {
+func (r *FieldRules) listArbitrary() []map[Value]bool {
+	all := make([]map[Value]bool, len(r.sites))
+	for position := range all {
+		all[position] = map[Value]bool{}
+		for coins := range AllCoins() {
+			all[position][r.program.Arbitrary(&r.sites[position], coins)] = true
+		}
+	}
+	return all
+}
+
+// RequireArbitrary fails if a firing gives an export that no run starts with, since StartAny would then cover less than
+// it says. It lists every arbitrary export, so it is for a search that has been through the starts.
+func (r *FieldRules) RequireArbitrary(position int, export Value) {
+	site := &r.sites[position]
+	if r.program.Start == StartAny && !r.arbitrary()[position][export] && export != r.program.Clean(site) {
+		fail("node %d can come to export %s, which Arbitrary never returns for it, so start=any would leave states out: "+
+			"have Arbitrary return all that Fire can", site.UID, Encode(export))
+	}
+}
+
+// orClean is the Index of a start under StartAny at which each node first flips a coin to be clean or arbitrary.
+const orClean = 1
+
+// First returns a node's export after a start action. It does not depend on the other nodes' coins.
+func (r *FieldRules) First(a Action, position int, coins *Coins) Value {
+	coins.callStart = len(coins.flipped)
 	switch start := r.program.Start; {
 	case start == StartGiven && r.given[position] != nil:
 		return r.given[position]
-	case start == StartGiven || start == StartAny:
-		coins.callStart = len(coins.flipped)
+	case start == StartGiven || start == StartAny && (a.Index != orClean || coins.Choose(2) == 1):
 		return r.program.Arbitrary(&r.sites[position], coins)
 	default:
 		return r.program.Clean(&r.sites[position])
 	}
 }
 
-// Starts lists the start actions. Each one's Links are missing at first.
+// Starts lists the start actions that are cheap to find. Each one's Links are missing at first.
 func (r *FieldRules) Starts() []Action {
-	var starts []Action
-	if r.program.Start == StartJoin {
-		for _, links := range r.cuts() {
-			starts = append(starts, Action{Verb: Start, Links: links})
-		}
+	missing, schedulers := [][]int{nil}, []string{""}
+	if r.program.Start == StartJoin && len(r.network.Links()) > 0 {
+		missing = r.cuts()
 	}
-	if starts == nil {
-		return []Action{{Verb: Start}}
+	if r.program.BothSchedulers {
+		schedulers = []string{LockStepScheduler, FairScheduler}
+	}
+	var starts []Action
+	for _, scheduler := range schedulers {
+		for _, links := range missing {
+			starts = append(starts, Action{Verb: Start, Name: scheduler, Links: links})
+		}
 	}
 	return starts
 }
 
-func (r *FieldRules) starts() iter.Seq[Action] { return slices.Values(r.Starts()) }
+// AllStarts yields [FieldRules.Starts], and then under StartAny those that add the clean exports, if Arbitrary lacks one.
+func (r *FieldRules) AllStarts(yield func(Action) bool) {
+	for _, a := range r.Starts() {
+		if !yield(a) {
+			return
+		}
+	}
+	if r.program.Start != StartAny {
+		return
+	}
+	// If the user's code fails here, it fails again in the starts that follow, where that is reported.
+	covered := false
+	_ = Guard(func() {
+		covered = !slices.ContainsFunc(r.sites, func(at FieldSite) bool { return !r.arbitrary()[at.Position][r.program.Clean(&at)] })
+	})
+	for _, a := range r.Starts() {
+		if a.Index = orClean; covered || !yield(a) {
+			return
+		}
+	}
+}
+
+func (r *FieldRules) starts() iter.Seq[Action] { return r.AllStarts }
 
 func (r *FieldRules) start(a Action, coins *Coins) (*State, []Sent, bool) {
-	if !slices.ContainsFunc(r.Starts(), a.Equal) {
+	listed := a
+	if r.program.Start == StartAny && a.Index == orClean {
+		listed.Index = 0
+	}
+	if !slices.ContainsFunc(r.Starts(), listed.Equal) {
 		return nil, nil, false
 	}
-	s := newState(len(r.sites), func(position int) Value { return r.First(position, coins) })
+	s := newState(len(r.sites), func(position int) Value { return r.First(a, position, coins) })
 	s.Shared, s.Severed = r.first, a.Links
+	if a.Name == LockStepScheduler {
+		environment, _ := r.first.(Environment)
+		environment.LockStep = true
+		s.Shared = environment
+	}
 	return s, nil, true
 }

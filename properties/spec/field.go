@@ -14,28 +14,35 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-const selfStabilizing = "self-stabilizing"
+const (
+	selfStabilizing = "self-stabilizing"
+	// bothSchedulers is how a scope spells out scheduler=both.
+	bothSchedulers = kernel.LockStepScheduler + "+" + kernel.FairScheduler
+)
+
+var errNeedsAny = errors.New("speaks of every start state, so it needs start=any")
 
 var fieldStarts = []kernel.FieldStart{kernel.StartClean, kernel.StartAny, kernel.StartCut, kernel.StartJoin, kernel.StartChurn}
 
 // Field specifies a field program, the networks that it supports, and the properties that it claims.
 //
-// The Spec has the parameters scheduler and start. Unless it claims a property named self-stabilizing, it offers one:
-// that from every start state it settles, and the claimed end conditions then hold. A property of that name is judged
-// under start=any only.
+// The Spec has the parameters scheduler and start. Unless the name self-stabilizing is taken, it offers the
+// [properties.SelfStabilizing] of all its claims about what runs come to.
 func Field[X comparable](name string, program field.Program[X], on topology.Class, claims ...properties.Property) Spec {
 	s := define(name, func() (*kernel.Field, error) { return field.Erase(program) }, on, claims)
 	erase := s.build
 	s.build = func(p *Params) definition {
 		d := erase(p)
-		scheduler := p.OneOf("scheduler", []string{"lock-step", "fair"}, "whether nodes fire all at once or one at a time")
+		scheduler := read(p, "scheduler", "whether nodes fire all at once or one at a time: lock-step, fair, both",
+			kernel.LockStepScheduler, parseScheduler)
 		start := p.Text("start", string(kernel.StartClean),
 			"where runs start: clean, any, cut, join, churn, or each node's export in order of UID, joined by commas", checkStart)
 		if d.err != nil {
 			return d
 		}
 		erased := d.program.(*kernel.Field)
-		erased.LockStep, erased.Start = scheduler == "lock-step", kernel.FieldStart(start)
+		erased.LockStep, erased.Start = scheduler == kernel.LockStepScheduler, kernel.FieldStart(start)
+		erased.BothSchedulers = scheduler == bothSchedulers
 		if strings.Contains(start, ",") {
 			erased.Start = kernel.StartGiven
 			for export := range strings.SplitSeq(start, ",") {
@@ -53,6 +60,16 @@ func Field[X comparable](name string, program field.Program[X], on topology.Clas
 	return s.DefaultFor(selfStabilizing, Scope{Params: map[string]string{"start": string(kernel.StartAny)}})
 }
 
+func parseScheduler(text string) (string, error) {
+	switch text {
+	case kernel.LockStepScheduler, kernel.FairScheduler:
+		return text, nil
+	case "both", bothSchedulers:
+		return bothSchedulers, nil
+	}
+	return "", errors.New("it must be one of lock-step, fair, both")
+}
+
 func checkStart(text string) error {
 	if !strings.Contains(text, ",") && !slices.Contains(fieldStarts, kernel.FieldStart(text)) {
 		return errors.New("it must be clean, any, cut, join, churn, or a list of exports joined by commas")
@@ -63,8 +80,14 @@ func checkStart(text string) error {
 func stabilizesTo(claims []properties.Property) properties.Property {
 	return properties.SelfStabilizing(slices.DeleteFunc(slices.Clone(claims), func(p properties.Property) bool {
 		claim := p.Claim()
-		return claim.Kind != judge.End && (claim.Temporal != judge.Terminates || claim.Condition == nil)
+		return !claim.InTheLimit()
 	})...)
+}
+
+// fromAnyState reports whether a field program's claim is one of self-stabilization. Liveness that calls itself so is
+// held to its word, since it could otherwise pass under that name from the clean start alone.
+func fromAnyState(c judge.Claim) bool {
+	return c.FromAnyState || c.Kind == judge.Liveness && c.Name == selfStabilizing
 }
 
 func settleStart(p *Plan, selected []string) error {
@@ -75,14 +98,75 @@ func settleStart(p *Plan, selected []string) error {
 		}
 		p.Sizes = []int{len(program.Given)}
 	}
-	if program.Start == kernel.StartAny {
-		return nil
+	for _, claim := range slices.Clone(p.Claims) {
+		switch {
+		case !fromAnyState(claim):
+		case program.Start == kernel.StartAny:
+			if err := p.addCompanions(claim); err != nil {
+				return err
+			}
+		case slices.Contains(selected, claim.Name):
+			return fmt.Errorf("%s %w", claim.Name, errNeedsAny)
+		default:
+			p.unclaim(claim.Name)
+		}
 	}
-	if slices.Contains(selected, selfStabilizing) {
-		return errors.New("self-stabilizing speaks of every start state, so it needs start=any")
-	}
-	p.unclaim(selfStabilizing)
 	return nil
+}
+
+func (p *Plan) addCompanions(whole judge.Claim) error {
+	for _, companion := range whole.Companions() {
+		named := func(c judge.Claim) bool { return c.Name == companion.Name }
+		switch i := slices.IndexFunc(p.Unselected, named); {
+		case slices.ContainsFunc(p.Claims, named):
+			continue
+		case i >= 0:
+			p.Unselected = slices.Delete(p.Unselected, i, i+1)
+		case companion.Kind == judge.Liveness: // Its counterexample must name a property that replay can select.
+			return fmt.Errorf("%s is checked beside %s, so the Spec must claim or offer it too", companion.Name, whole.Name)
+		}
+		p.Claims = append(p.Claims, companion)
+	}
+	return nil
+}
+
+// PlanRun is [Spec.Plan] for judging a recorded run. It lets self-stabilization have any kind of start, since a run can
+// only refute it.
+func (s Spec) PlanRun(scope Scope) (*Plan, error) {
+	plan, err := s.Plan(scope)
+	if !errors.Is(err, errNeedsAny) {
+		return plan, err
+	}
+	selected := scope.Properties
+	scope.Properties = nil
+	if plan, err = s.Plan(scope); err == nil {
+		all := slices.Concat(plan.Claims, plan.Unselected)
+		isSelected := func(c judge.Claim) bool { return slices.Contains(selected, c.Name) }
+		plan.Claims = slices.DeleteFunc(slices.Clone(all), func(c judge.Claim) bool { return !isSelected(c) })
+		plan.Unselected = slices.DeleteFunc(all, isSelected)
+	}
+	return plan, err
+}
+
+// Pin returns the plan, the system and the run with the one scheduler that the run's start chose, if it had a choice.
+func (p *Plan) Pin(sys *kernel.System, run kernel.Run) (*Plan, *kernel.System, kernel.Run, error) {
+	program, isField := p.Program.(*kernel.Field)
+	if !isField || !program.BothSchedulers || len(run.Steps) == 0 {
+		return p, sys, run, nil
+	}
+	scheduler, one, pinned := run.Steps[0].Action.Name, *program, *p
+	one.BothSchedulers, one.LockStep = false, scheduler == kernel.LockStepScheduler
+	pinned.Program, pinned.Params = &one, slices.Clone(p.Params)
+	pinned.Params[slices.IndexFunc(p.Params, func(p Param) bool { return p.Name == "scheduler" })].Value = scheduler
+	sys, err := pinned.System(*sys.Instance())
+	run.Steps = slices.Clone(run.Steps)
+	run.Steps[0].Action.Name = ""
+	var state *kernel.State
+	for i := 0; i < len(run.Steps) && err == nil; i++ {
+		run.Steps[i], err = sys.Apply(state, run.Steps[i].Action, kernel.Scripted(run.Steps[i].Coins))
+		state = run.Steps[i].State
+	}
+	return &pinned, sys, run, err
 }
 
 func (p *Plan) unclaim(name string) {
@@ -106,8 +190,8 @@ func (s Spec) DefaultFromAny(scope Scope) Spec {
 // offered, and is no part of self-stabilizing.
 func (s Spec) OnUnitWeights(claim string) Spec {
 	return s.edit(func(d *definition) {
-		others := slices.DeleteFunc(slices.Clone(d.claims), func(p properties.Property) bool { return p.Claim().Name == claim })
-		if len(others) == len(d.claims) {
+		named := func(c judge.Claim) bool { return c.Name == claim }
+		if !slices.ContainsFunc(d.claims, func(p properties.Property) bool { return named(p.Claim()) }) {
 			d.err = errors.Join(d.err, fmt.Errorf("OnUnitWeights names %q, which is not among its claims", claim))
 		}
 		d.details = append(slices.Clip(d.details), Detail{settle: func(p *Plan, selected []string) error {
@@ -118,8 +202,8 @@ func (s Spec) OnUnitWeights(claim string) Spec {
 				p.unclaim(claim)
 			}
 			for i, c := range p.Claims {
-				if c.Name == selfStabilizing && c.Temporal == judge.Terminates {
-					p.Claims[i] = stabilizesTo(others).Claim()
+				if slices.ContainsFunc(c.Parts, named) {
+					p.Claims[i] = judge.SelfStabilization(c.Name, slices.DeleteFunc(slices.Clone(c.Parts), named))
 				}
 			}
 			return nil

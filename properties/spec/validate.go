@@ -43,6 +43,9 @@ func fits(claim judge.Claim, signature kernel.Signature) error {
 	if (claim.Kind == judge.Cost || claim.Kind == judge.Relation) && signature.Kind != kernel.KindSync {
 		return errors.New("it applies to synchronous algorithms only")
 	}
+	if claim.FromAnyState && signature.Kind != kernel.KindField {
+		return errors.New("only a field program can start from every state: for this algorithm's own starts, use EndsIn")
+	}
 	err := claim.Err
 	for _, c := range []*judge.Condition{claim.Condition, claim.Premise} {
 		if c != nil {

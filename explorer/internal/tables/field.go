@@ -11,20 +11,17 @@ import (
 type fieldRules struct {
 	t         *Tables
 	reference *kernel.FieldRules
-	// round is nil unless the nodes fire in lock-step.
-	round *Label
+	round     *Label
 	// fire and idle are by node: a firing that changes something, and one that does not.
 	fire, idle []Label
 	// reads lists, for each node, the slots of the exports that it reads, its own among them.
 	reads [][]int
 }
 
-func newFieldRules(t *Tables, program *kernel.Field) *fieldRules {
+func newFieldRules(t *Tables, _ *kernel.Field) *fieldRules {
 	r := &fieldRules{
-		t: t, reference: t.sys.Field(), fire: make([]Label, t.nodes), idle: make([]Label, t.nodes), reads: make([][]int, t.nodes),
-	}
-	if program.LockStep {
-		r.round = &Label{Action: &kernel.Action{Verb: kernel.Round}}
+		t: t, reference: t.sys.Field(), round: &Label{Action: &kernel.Action{Verb: kernel.Round}},
+		fire: make([]Label, t.nodes), idle: make([]Label, t.nodes), reads: make([][]int, t.nodes),
 	}
 	for position := range t.nodes {
 		r.fire[position].Action = &kernel.Action{Verb: kernel.Fire, Node: position}
@@ -46,10 +43,13 @@ type fieldMemo struct {
 	// next holds what each node would export, and state the source as the kernel sees it, once some firing needs it.
 	next  []uint32
 	state *kernel.State
+	// vetted holds the positions and exports that vet has passed.
+	vetted map[[2]uint32]bool
 }
 
-// fieldScene is all that depends only on the severed links and the sensors.
+// fieldScene is all that depends only on the severed links, the sensors and the scheduler.
 type fieldScene struct {
+	lockStep bool
 	// firings maps, for each node, its packed neighbourhood to its next export.
 	firings []map[uint64]uint32
 	// fired gives the shared value after each node fires, and allFired after they all do.
@@ -69,7 +69,7 @@ func (r *fieldRules) Groups() []Group { return []Group{{Slots: r.t.AllSlots()}} 
 func (r *fieldRules) Expand(c *Cursor, _ int, from Vector) bool {
 	memo, made := c.Scratch.(*fieldMemo)
 	if !made {
-		memo = &fieldMemo{scenes: map[[2]uint32]*fieldScene{}, next: make([]uint32, r.t.nodes)}
+		memo = &fieldMemo{scenes: map[[2]uint32]*fieldScene{}, next: make([]uint32, r.t.nodes), vetted: map[[2]uint32]bool{}}
 		c.Scratch = memo
 	}
 	memo.state = nil
@@ -82,7 +82,7 @@ func (r *fieldRules) Expand(c *Cursor, _ int, from Vector) bool {
 	switch {
 	case !busy:
 		acts = scene.settled
-	case r.round != nil:
+	case scene.lockStep:
 		to := c.Next()
 		copy(to, memo.next)
 		to[shared] = scene.allFired
@@ -114,6 +114,7 @@ func (r *fieldRules) scene(c *Cursor, memo *fieldMemo, from Vector) *fieldScene 
 	}
 	s := t.State(from)
 	scene := &fieldScene{firings: make([]map[uint64]uint32, t.nodes), fired: make([]uint32, t.nodes)}
+	scene.lockStep = r.reference.LockStep(s)
 	all := s.Shared
 	for position := range t.nodes {
 		scene.fired[position] = c.Intern(t.SharedSlot(), r.reference.Fired(s.Shared, position))
@@ -152,6 +153,7 @@ func (r *fieldRules) firing(c *Cursor, memo *fieldMemo, scene *fieldScene, posit
 	}
 	s := memo.state
 	export := c.Intern(position, callComparable(c, "Fire", func() kernel.Value { return r.reference.Fire(s, position) }))
+	r.vet(memo, position, export)
 	const mostEntries, entryBytes = 1 << 22, 24
 	if recurs && memo.entries < mostEntries {
 		if scene.firings[position] == nil {
@@ -162,6 +164,17 @@ func (r *fieldRules) firing(c *Cursor, memo *fieldMemo, scene *fieldScene, posit
 		r.t.Charge(entryBytes)
 	}
 	return export
+}
+
+// vet checks that the starts are closed under a firing, unless it leaves the model's bounds.
+func (r *fieldRules) vet(memo *fieldMemo, position int, export uint32) {
+	if key := [2]uint32{uint32(position), export}; !memo.vetted[key] {
+		value := r.t.Value(position, export)
+		if !slices.ContainsFunc(r.t.sys.Bounds(), func(b kernel.Bound) bool { return !b.Within(value) }) {
+			r.reference.RequireArbitrary(position, value)
+		}
+		memo.vetted[key] = true
+	}
 }
 
 // neighbourhood packs what a node reads into one word. It is not worth remembering if it does not fit, or if it is the

@@ -14,12 +14,12 @@ type fieldOpening struct {
 
 // Starts lists each node's first exports once and combines them, in the kernel's order.
 func (r *fieldRules) Starts(c *Cursor, yield func() bool) {
-	openings, listed := r.openings(c)
-	if !listed {
-		c.KernelStarts(yield)
-		return
-	}
-	for _, action := range r.reference.Starts() {
+	for action := range r.reference.AllStarts {
+		openings, listed := r.openings(c, action)
+		if !listed { // It goes through every start again, and a search passes over those that it has.
+			c.KernelStarts(yield)
+			return
+		}
 		first := make(Vector, r.t.Width())
 		c.Vector(must(r.t.sys.Apply(nil, action, nil)).State, first)
 		chosen := make([]int, r.t.nodes)
@@ -53,7 +53,7 @@ func advance(chosen []int, openings [][]fieldOpening) bool {
 }
 
 // openings gives up when there are so many that listing them could not be interrupted in good time.
-func (r *fieldRules) openings(c *Cursor) (openings [][]fieldOpening, listed bool) {
+func (r *fieldRules) openings(c *Cursor, start kernel.Action) (openings [][]fieldOpening, listed bool) {
 	left := 1<<16 + r.t.nodes
 	openings = make([][]fieldOpening, r.t.nodes)
 	for position := range openings {
@@ -61,14 +61,14 @@ func (r *fieldRules) openings(c *Cursor) (openings [][]fieldOpening, listed bool
 			if left--; left < 0 {
 				return nil, false
 			}
-			first := r.reference.First(position, coins)
+			first := r.reference.First(start, position, coins)
 			flipped := coins.Flipped()
 			calls := 0
 			export := callComparable(c, "Clean or Arbitrary", func() kernel.Value {
 				if calls++; calls == 1 {
 					return first
 				}
-				return r.reference.First(position, kernel.Scripted(flipped))
+				return r.reference.First(start, position, kernel.Scripted(flipped))
 			})
 			openings[position] = append(openings[position], fieldOpening{c.Intern(position, export), flipped})
 		}

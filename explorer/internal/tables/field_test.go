@@ -26,7 +26,14 @@ type randomField struct {
 }
 
 func (p randomField) Sensors(n field.Node) []field.Stage { return p.scripts[n.Rank()-1] }
-func (p randomField) Clean(n field.Node) int             { return n.Rank() % p.exports }
+
+// Clean gives the third node an export that Arbitrary lacks.
+func (p randomField) Clean(n field.Node) int {
+	if n.Rank() == 3 {
+		return p.exports
+	}
+	return n.Rank() % p.exports
+}
 
 func (p randomField) Arbitrary(_ field.Node, choose field.Chooser) int {
 	if choose.Bool() {
@@ -66,7 +73,7 @@ func drawFieldSystem(t *rapid.T) (*spec.Plan, *kernel.System) {
 		program.scripts[rapid.IntRange(0, n-1).Draw(t, "scripted")] = rapid.SliceOfN(stage, 0, 3).Draw(t, "script")
 	}
 	plan, err := spec.Field("random", program, topology.Digraphs).Plan(spec.Scope{MinSize: n, MaxSize: n, Params: map[string]string{
-		"scheduler": rapid.SampledFrom([]string{"fair", "lock-step"}).Draw(t, "scheduler"),
+		"scheduler": rapid.SampledFrom([]string{"fair", "lock-step", "both"}).Draw(t, "scheduler"),
 		"start":     rapid.SampledFrom([]string{"any", "clean", "cut", "join", "churn"}).Draw(t, "start"),
 	}})
 	require.NoError(t, err)

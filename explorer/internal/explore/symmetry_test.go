@@ -127,23 +127,23 @@ func TestARingIsReducedByItsRotations(t *testing.T) {
 // late lets each component count alone, until the one with the first address favours itself.
 type late struct{ from int }
 
-type tally struct {
+type counted struct {
 	Self  model.NodeID
 	Count int
 }
 
 func (late) Knows() model.Knowledge                               { return model.KnowsIDs }
 func (late) StartShared(int, model.Coin) model.NodeID             { return 0 }
-func (late) Start(n model.Node) tally                             { return tally{Self: n.ID()} }
+func (late) Start(n model.Node) counted                           { return counted{Self: n.ID()} }
 func (late) SharedMoves(model.NodeID, func(string, model.NodeID)) {}
 
-func (l late) Moves(s tally, owner model.NodeID, offer func(string, tally, model.NodeID)) {
+func (l late) Moves(s counted, owner model.NodeID, offer func(string, counted, model.NodeID)) {
 	switch {
 	case owner != 0 && owner != s.Self:
 	case s.Count < l.from:
-		offer("count", tally{s.Self, s.Count + 1}, s.Self)
+		offer("count", counted{s.Self, s.Count + 1}, s.Self)
 	case s.Self == 5:
-		offer("count", tally{s.Self, -1}, s.Self)
+		offer("count", counted{s.Self, -1}, s.Self)
 	}
 }
 
@@ -151,7 +151,7 @@ func TestAFalseDeclarationOfSymmetryNeverPassesForComingLate(t *testing.T) {
 	if !long {
 		t.Skip("it takes seconds: set RECOUNT_LONG=1")
 	}
-	counting := properties.Invariant("counting", properties.Every(func(s tally) bool { return s.Count >= 0 }))
+	counting := properties.Invariant("counting", properties.Every(func(s counted) bool { return s.Count >= 0 }))
 	s := spec.Machine("late", late{from: 15_000}, counting).With(spec.Symmetric()).Default(spec.Sizes(8, 8))
 	assert.Equal(t, explorer.Violated, check(t, s, explorer.Options{}).Verdict)
 }

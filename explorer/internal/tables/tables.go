@@ -62,6 +62,7 @@ type Tables struct {
 	claims claims
 	bytes  atomic.Uint64
 	sample sample
+	stop   func(bytes uint64) bool
 	// journal, if set, is held from a cursor's first new value until its Commit.
 	journal *sync.Mutex
 
@@ -158,3 +159,25 @@ func (t *Tables) Bytes() uint64 { return 2 * t.bytes.Load() }
 
 // Charge adds to Bytes what rules or a reduction keep on the heap.
 func (t *Tables) Charge(bytes int) { t.bytes.Add(uint64(bytes)) }
+
+// Task returns a step's unit of fairness, which is comparable, or nil if nothing forces the step.
+func (t *Tables) Task(label *Label) any {
+	if task, forced := t.sys.Task(*label.Action); forced {
+		return task
+	}
+	return nil
+}
+
+// SameAction reports whether two steps from one state differ at most in their coins.
+func SameAction(a, b *Label) bool { return a.Action.Equal(*b.Action) }
+
+// Take takes a step through the kernel, on plain values. A nil state takes a start.
+func (t *Tables) Take(from *kernel.State, label *Label) (kernel.Step, error) {
+	return t.sys.Apply(from, *label.Action, kernel.Scripted(label.Coins))
+}
+
+// ErrInterrupted is what a cursor returns from an operation that Interrupt cut short.
+var ErrInterrupted = &kernel.ModelError{Cause: "the step was interrupted"}
+
+// Interrupt sets what cursors ask, every so often within one wide step, about the bytes that it holds so far.
+func (t *Tables) Interrupt(stop func(bytes uint64) bool) { t.stop = stop }

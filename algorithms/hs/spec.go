@@ -20,11 +20,14 @@ var (
 // Spec is HS with its theorems and broken variants.
 var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 8)).
 	Broken("one-sided-relay", "Relays a returning token only from position i-1, and then both ways.", "leader-elected",
-		define(transcription{oneSidedRelay: true})).
+		define(transcription{oneSidedRelay: true}).Default(oriented)).
 	Broken("either-reply", "Starts the next phase when one token is back.", "phase-survivors",
 		define(transcription{eitherReply: true})).
 	Broken("as-transcribed", "Has the slips of both one-sided-relay and either-reply.", "phase-survivors",
-		define(transcription{oneSidedRelay: true, eitherReply: true}))
+		define(transcription{oneSidedRelay: true, eitherReply: true}).Default(oriented))
+
+// oriented pins the ports, since the one-sided relay is written for position i-1 being heard at port 1.
+var oriented = spec.Scope{Instances: topology.Selection{Ports: topology.FixedPorts}}
 
 // Halting is HS with a last lap, after which every node knows whether it has won.
 var Halting = defineHalting(halting{}).Describe(haltingDoc).Default(spec.Sizes(1, 7)).

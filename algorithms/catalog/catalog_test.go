@@ -16,6 +16,7 @@ import (
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties/judge"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
@@ -114,7 +115,13 @@ func TestHoldsOnSamplesBeyondTheDefaultSizes(t *testing.T) {
 	}
 	forEachTaught(t, func(t *testing.T, s spec.Spec) {
 		beyond := slices.Max(planOf(t, s, spec.Scope{}).Sizes) + 1
-		checktest.HoldsOnSamples(t, s, checktest.Sizes(beyond, beyond+6), checktest.Runs(runs))
+		var refutable []string // A few random runs need not reach what a "sometimes" asks for.
+		for _, claim := range planOf(t, s, spec.Scope{}).Claims {
+			if claim.Kind != judge.Sometimes {
+				refutable = append(refutable, claim.Name)
+			}
+		}
+		checktest.HoldsOnSamples(t, s, checktest.Sizes(beyond, beyond+6), checktest.Runs(runs), checktest.Properties(refutable...))
 	})
 }
 

@@ -49,8 +49,8 @@ const (
 	probedSizes     = 12
 	probedInstances = 128
 	probedSteps     = 200
-	// deepSteps is how many node states the first run of a size may see.
-	deepSteps = 5_000
+	// deepCells is how many node states the first run of a size may see.
+	deepCells = 5_000
 	// probedCells ends the probe of one size once it has seen so many node states.
 	probedCells = 20_000
 )
@@ -93,7 +93,7 @@ func probeSize(out io.Writer, plan *spec.Plan, n int, sampled bool) error {
 		}
 		steps := min(probedSteps, 1+probedCells/n)
 		if probed == 0 {
-			steps = max(steps, deepSteps/n)
+			steps = max(steps, deepCells/n)
 		}
 		run, _, err := walk.Random(context.Background(), sys, random, steps)
 		if err != nil {
@@ -126,7 +126,7 @@ func (known encodings) describeRun(out io.Writer, plan *spec.Plan, sys *kernel.S
 		}
 	}
 	for i := 0; i < len(plan.Claims) && len(run.Steps) > 0; i++ {
-		describeClaim(out, &plan.Claims[i], sys, run)
+		fmt.Fprint(out, kernel.Contain(func() { describeClaim(out, &plan.Claims[i], sys, run) }) == nil)
 	}
 }
 
@@ -154,7 +154,7 @@ func describeClaim(out io.Writer, claim *judge.Claim, sys *kernel.System, run ke
 		}
 	}
 	if claim.Cost != nil {
-		ask(func() { fmt.Fprint(out, fmt.Sprint(claim.Cost.Limits(sys.Instance()))) })
+		ask(func() { _, _ = io.WriteString(out, fmt.Sprint(claim.Cost.Limits(sys.Instance()))) })
 	}
 	found, err := claim.Judge(sys, run)
 	fmt.Fprint(out, found == nil, err == nil)

@@ -154,3 +154,13 @@ func mismatch(t *testing.T, first, second spec.Spec, was, now explorer.Options) 
 	_, err = explorer.Check(t.Context(), second, now)
 	return err
 }
+
+func TestACheckpointAtTheMemoryLimitReplacesNoOtherWork(t *testing.T) {
+	options := sized(6, 6)
+	options.Memory, options.RescueCheckpoints = 16<<20, t.TempDir()
+	endless := spec.Machine("counters", counters{limit: 1 << 40}, natural)
+	first, second := check(t, endless, options), check(t, endless, options)
+	assert.FileExists(t, filepath.Join(first.Checkpoint, "checkpoint"))
+	assert.FileExists(t, filepath.Join(second.Checkpoint, "checkpoint"))
+	assert.NotEqual(t, first.Checkpoint, second.Checkpoint)
+}

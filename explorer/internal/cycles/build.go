@@ -48,7 +48,7 @@ type violation struct {
 func newBuilder(request job.Search, t *tables.Tables) *builder {
 	b := &builder{
 		Search: request, tables: t, graph: &graph{truth: map[*judge.Condition]*stateSet{}}, share: 16,
-		labeller: labeller{sys: request.System, kinds: map[label]uint16{}, tasks: map[kernel.Task]int32{}},
+		labeller: labeller{tables: t, kinds: map[label]uint16{}, tasks: map[any]int32{}},
 	}
 	b.graph.first.push(0)
 	b.graph.levels = []uint32{0}

@@ -14,11 +14,11 @@ import (
 
 // labeller numbers the distinct labels for all workers. No result depends on the numbers.
 type labeller struct {
-	sys    *kernel.System
+	tables *tables.Tables
 	mu     sync.Mutex
 	labels []label
 	kinds  map[label]uint16
-	tasks  map[kernel.Task]int32
+	tasks  map[any]int32
 	flips  bool
 }
 
@@ -31,7 +31,7 @@ func (l *labeller) kind(step *tables.Label) (uint16, error) {
 	defer l.mu.Unlock()
 	facts := label{task: noTask, sent: int32(len(step.Sent)), flips: len(step.Coins) > 0, idle: step.Idle}
 	l.flips = l.flips || facts.flips
-	if task, forced := l.sys.Task(*step.Action); forced && !step.Idle {
+	if task := l.tables.Task(step); task != nil && !step.Idle {
 		if _, known := l.tasks[task]; !known {
 			l.tasks[task] = int32(len(l.tasks))
 		}
@@ -118,7 +118,7 @@ func (w *worker) examine(e *expansion, from tables.Vector) (err error) {
 		if a.kind, err = w.kind(step.Label); err != nil {
 			return err
 		}
-		if i > 0 && len(step.Coins) > 0 && step.Action.Equal(*steps[i-1].Action) {
+		if i > 0 && len(step.Coins) > 0 && tables.SameAction(step.Label, steps[i-1].Label) {
 			a.kind++
 		}
 		w.addArc(a, step.To)

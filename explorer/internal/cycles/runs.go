@@ -1,6 +1,7 @@
 package cycles
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,24 +12,21 @@ import (
 
 var errChanged = &kernel.ModelError{Cause: "the algorithm is impure: a step that it took once did not happen again"}
 
-func (b *builder) plain(step tables.Step) kernel.Step {
-	return kernel.Step{Action: *step.Action, Coins: step.Coins, Sent: step.Sent, State: b.tables.State(step.To)}
-}
-
 // start returns the first start that gives a state.
 func (b *builder) start(state uint32) (found kernel.Step, err error) {
 	w := b.worker(0)
 	wanted := b.numbers.decode(state, w.vector)
+	var label *tables.Label
 	err = w.cursor.Starts(func(step tables.Step) bool {
 		if !step.Pruned && slices.Equal(step.To, wanted) {
-			found = b.plain(step)
+			label = step.Label
 		}
-		return found.State == nil
+		return label == nil
 	})
-	if err == nil && found.State == nil {
-		err = errChanged
+	if err != nil || label == nil {
+		return found, cmp.Or[error](err, errChanged)
 	}
-	return found, err
+	return b.tables.Take(nil, label)
 }
 
 // step returns the step that an edge from a state stands for.
@@ -42,7 +40,7 @@ func (b *builder) step(state, edge uint32) (kernel.Step, error) {
 	if len(steps) != int(hi-lo) || steps[edge-lo].Pruned {
 		return kernel.Step{}, errChanged
 	}
-	return b.plain(steps[edge-lo]), nil
+	return b.tables.Take(b.tables.State(w.vector), steps[edge-lo].Label)
 }
 
 func (b *builder) run(p path) (kernel.Run, error) {

@@ -154,7 +154,7 @@ func (w *worker) follow(path []tables.Vector, found *suspect) (run kernel.Run, e
 		if at != nil {
 			from = run.Last()
 		}
-		taken, err := w.e.request.System.Apply(from, *step.Action, kernel.Scripted(step.Coins))
+		taken, err := w.e.tables.Take(from, step.Label)
 		if err != nil || !taken.State.Equal(w.e.tables.State(step.To)) {
 			return errLostTrack
 		}

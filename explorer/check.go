@@ -52,6 +52,7 @@ func check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, 
 		return nil, err
 	}
 	driver := options.driver(plan)
+	driver.OnStored(options.TrustStored, options.Notify)
 	defer guardMemory(driver.Memory, &driver.Job.Overfull)()
 	_, hasDeadline := ctx.Deadline()
 	err = driver.Prepare(ctx, hasDeadline || options.Shard.Count > 0 || options.Checkpoint != "")

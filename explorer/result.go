@@ -51,8 +51,12 @@ type Result struct {
 // SizeResult is what was covered of one size.
 type SizeResult struct {
 	N int `json:"n"`
-	// Instances counts the cases covered, or the runs of a sample.
+	// Instances counts the cases covered, or the runs of a sample. Placements of UIDs that differ by a symmetry of the
+	// network count once, and nothing counts that the check varied beyond the selected instances.
 	Instances *big.Int `json:"instances"`
+	// Placements counts the same cases with every placement that was covered, whether it was run or shown to run like
+	// another. It is nil for a sample.
+	Placements *big.Int `json:"placements,omitempty"`
 	// States and Transitions are for searches that keep a visited set.
 	States      uint64 `json:"states"`
 	Transitions uint64 `json:"transitions"`
@@ -66,7 +70,7 @@ type SizeResult struct {
 	_     struct{}
 }
 
-// Costs summarises one measure over the instances of a size.
+// Costs summarises one measure at a size. Total is over its instances, and Min and Max over all that was run.
 type Costs struct {
 	Min   uint64   `json:"min"`
 	Max   uint64   `json:"max"`

@@ -21,7 +21,7 @@ func conclude(record *report.Record) *Result {
 		Algorithm: id.Algorithm, Verdict: Inconclusive, Sizes: []SizeResult{}, Properties: []PropertyResult{},
 	}
 	total := result.addSizes(record)
-	result.Scope = id.Scope + describeReductions(record, total.Reductions)
+	result.Scope = id.Scope + describeReductions(record, total.Reductions) + record.DescribeBreadth() + id.DescribeCaveats()
 	result.Reductions, result.PrunedBy, result.Notes = total.Reductions, total.Pruned, slices.Clone(total.Notes)
 	gap := coverageGap(record, &total)
 	for _, claim := range id.Claims {
@@ -105,8 +105,11 @@ func (r *Result) refute(record *report.Record) {
 func (r *Result) addSizes(record *report.Record) (total job.Tally) {
 	add := func(size report.Size, instances *big.Int) {
 		total.Add(size.Tally)
+		if size.Placements == nil && !record.Job.Sampled {
+			size.Placements = instances
+		}
 		r.Sizes = append(r.Sizes, SizeResult{
-			N: size.N, Instances: instances, States: size.States, Transitions: size.Transitions,
+			N: size.N, Instances: instances, Placements: size.Placements, States: size.States, Transitions: size.Transitions,
 			Messages: costs(size.Messages), Rounds: costs(size.Rounds), StabilizationRounds: size.Settling,
 			Depth: size.Depth,
 		})

@@ -18,8 +18,7 @@ var doc string
 var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 6)).
 	Broken("one-round-short", "Runs for n-2 rounds.", "spanning-tree", define(oneRoundShort{})).
 	Broken("first-offer-stays", "Never improves on its first distance, which passes with equal weights.", "shortest-paths",
-		define(firstOfferStays{}).
-			Default(spec.Scope{MinSize: 1, MaxSize: 4, Instances: topology.Selection{Weights: topology.AllWeights}}))
+		define(firstOfferStays{}))
 
 func parent(s State) (model.UID, bool) { return s.Parent, s.Parent != 0 }
 

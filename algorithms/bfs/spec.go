@@ -16,7 +16,7 @@ var doc string
 var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 6)).
 	Broken("reparent", "Takes the smallest sender of any later round as its parent.", "spanning-tree", define(reparent{})).
 	Broken("root-defers", "The root takes a smaller sender as its parent, which passes if it has the least UID.",
-		"spanning-tree", define(rootDefers{}).Default(spec.Scope{Instances: topology.Selection{Root: topology.AllRoots}}))
+		"spanning-tree", define(rootDefers{}))
 
 func parent(s State) (model.UID, bool) { return s.Parent, s.Parent != 0 }
 

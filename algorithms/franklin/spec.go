@@ -17,8 +17,7 @@ var doc string
 var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 8)).
 	Broken("no-queue", "Drops an arrival if a value from that side is waiting.", "leader-elected", define(noQueue{})).
 	Broken("assumes-orientation", "Tells the sides apart by the sender's port, as if all nodes numbered theirs alike.",
-		"leader-elected",
-		define(assumesOrientation{}).Default(spec.Scope{Instances: topology.Selection{Ports: topology.AllPorts}}))
+		"leader-elected", define(assumesOrientation{}))
 
 func status(s State) model.Status { return s.Status }
 

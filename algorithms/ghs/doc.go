@@ -5,8 +5,7 @@
 // leader. Edges of equal weight are ordered by the UIDs of their ends, without which merges could close a cycle.
 //
 // Nodes know their UID, n and their edges' weights. The parameter tree=max negates the weights, to build the maximum
-// spanning tree. By default it is checked on every connected graph of 1 to 5 nodes, with unit weights; ask for all weights
-// to cover every order of the edges.
+// spanning tree. By default it is checked on every connected graph of 1 to 5 nodes.
 //
 // Source: Gallager, Humblet and Spira, "A Distributed Algorithm for Minimum-Weight Spanning Trees", 1983; Lynch,
 // "Distributed Algorithms", 1996, section 4.4.

@@ -21,8 +21,9 @@ var Spec = define(func(a Algorithm) lockStep { return a }).Describe(doc).Default
 	Broken("every-exit-connects", "Each node connects its own least edge, not only the component's.", "safe-edges",
 		define(func(a Algorithm) lockStep { return everyExitConnects{a} })).
 	Broken("ignores-weights", "Ranks edges by UIDs alone, which passes with equal weights.", "safe-edges",
-		define(func(a Algorithm) lockStep { return ignoresWeights{a} }).
-			Default(spec.Scope{MinSize: 1, MaxSize: 4, Instances: topology.Selection{Weights: topology.AllWeights}}))
+		define(func(a Algorithm) lockStep { return ignoresWeights{a} })).
+	Broken("ignores-ties", "Of a node's equally light edges takes the one at the first port, which passes with distinct weights.",
+		"safe-edges", define(func(a Algorithm) lockStep { return ignoresTies{a} }))
 
 func status(s State) model.Status { return s.Status }
 

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +21,7 @@ type complexityFlags struct {
 	options   complexity.Options
 	csv, json bool
 	plot      string
+	timeout   time.Duration
 }
 
 func (a *app) complexityCommand() *cobra.Command {
@@ -26,7 +31,8 @@ func (a *app) complexityCommand() *cobra.Command {
 		Short: "Give the exact best, mean and worst cost beside the claimed bounds",
 		Long: "Gives the exact best, mean and worst messages and rounds of synchronous algorithms over every instance,\n" +
 			"beside their claimed bounds. Exits 1 if a bound is broken, and 3 if it is stopped.",
-		Example:           a.examples("complexity lcr --n 1..9", "complexity lcr hs peterson --n 2..9 --plot messages.svg"),
+		Example: a.examples("complexity lcr --n 1..9", "complexity lcr hs peterson --n 2..9 --plot messages.svg",
+			"complexity lcr hs --n 4..64 --uids bit-reversal"),
 		ValidArgsFunction: a.completeAlgorithm,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -42,9 +48,11 @@ func (a *app) complexityCommand() *cobra.Command {
 			if err = canWrite(f.plot); err != nil {
 				return err
 			}
+			ctx, cancel := f.limit(cmd.Context())
+			defer cancel()
 			var stop func()
 			f.options.Progress, stop = a.progress("complexity")
-			report, err := complexity.Measure(cmd.Context(), algorithms, f.options)
+			report, err := complexity.Measure(ctx, algorithms, f.options)
 			if stop(); err != nil {
 				return err
 			}
@@ -55,12 +63,25 @@ func (a *app) complexityCommand() *cobra.Command {
 	f.addParams(cmd)
 	flags := cmd.Flags()
 	flags.Var(into(&f.options.Workers, "N", positive[int]), "workers", "threads (default: every core)")
+	flags.Var(into(&f.options.Memory, "SIZE", parseMemory), "memory", "the most memory to use, such as 2GiB")
+	flags.Var(into(&f.timeout, "DURATION", parseDuration), "timeout", "stop after this long, such as 30s or 10m")
 	flags.Var(into(&f.options.MaxRounds, "N", positive[int]), "max-rounds", "give up on a run after this many rounds")
 	flags.BoolVar(&f.csv, "csv", false, "print CSV")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	flags.StringVar(&f.plot, "plot", "", "also draw an SVG plot into this `file`")
 	cmd.MarkFlagsMutuallyExclusive("csv", "json")
 	return cmd
+}
+
+// limit applies the limits on memory and time.
+func (f *complexityFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if f.options.Memory > 0 {
+		debug.SetMemoryLimit(int64(f.options.Memory))
+	}
+	if f.timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, f.timeout, fmt.Errorf("the timeout of %s was reached", f.timeout))
 }
 
 // lookupAll takes names apart or joined by commas.

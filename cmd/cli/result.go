@@ -40,10 +40,25 @@ func summary(result *explorer.Result) string {
 		}
 		return text
 	case result.Verdict == explorer.Holds:
-		return " on everything in this scope, checked exhaustively"
+		return " on everything in this scope, checked exhaustively" + almostSurely(result.Properties)
 	default:
 		return ", not proved: " + result.Reason
 	}
+}
+
+// almostSurely names the properties that excuse runs of probability 0.
+func almostSurely(properties []explorer.PropertyResult) string {
+	const phrase = "with probability 1"
+	var names []string
+	for _, p := range properties {
+		if strings.Contains(p.Statement, phrase) {
+			names = append(names, p.Name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "; " + strings.Join(names, ", ") + " " + phrase
 }
 
 func costCell(costs *explorer.Costs) string {
@@ -73,11 +88,16 @@ func optionalCell(number *int) string {
 // printSizes leaves out the columns that are empty.
 func (a *app) printSizes(sizes []explorer.SizeResult) {
 	rows := [][]string{{
-		"n", "instances", "states", "transitions", "messages", "rounds", "rounds to stabilize", "depth covered",
+		"n", "instances", "placements", "states", "transitions", "messages", "rounds", "rounds to stabilize", "depth covered",
 	}}
+	merges := slices.ContainsFunc(sizes, func(s explorer.SizeResult) bool { return s.Placements != nil && s.Placements.Cmp(s.Instances) != 0 })
 	for _, size := range sizes {
+		placements := ""
+		if merges {
+			placements = humanize.BigComma(size.Placements)
+		}
 		rows = append(rows, []string{
-			strconv.Itoa(size.N), humanize.BigComma(size.Instances), countCell(size.States), countCell(size.Transitions),
+			strconv.Itoa(size.N), humanize.BigComma(size.Instances), placements, countCell(size.States), countCell(size.Transitions),
 			costCell(size.Messages), costCell(size.Rounds), optionalCell(size.StabilizationRounds), optionalCell(size.Depth),
 		})
 	}

@@ -24,6 +24,7 @@ import (
 	"time"
 
 	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/sample"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -43,12 +44,17 @@ func Holds(t testing.TB, algorithm spec.Spec, options ...Option) *explorer.Resul
 	return result
 }
 
-// HoldsOnSamples requires that sampling finishes and finds no violation. That proves nothing, but it reaches sizes
-// that [Holds] cannot. The seed is fixed unless [Seed] gives another, so the test is never flaky.
+// HoldsOnSamples requires that sampling finishes, judges every property at every size, and finds no violation. That
+// proves nothing, but it reaches sizes that [Holds] cannot. A property that no run exercises fails, and so does one of
+// liveness or cost if a run is given up before meeting it. The seed is fixed unless [Seed] gives another, so the test
+// is never flaky.
 func HoldsOnSamples(t testing.TB, algorithm spec.Spec, options ...Option) *explorer.Result {
 	t.Helper()
 	c := configure(options)
-	result := c.explore(t, algorithm, c.sample)
+	seen := newEvidence()
+	result := c.explore(t, algorithm, func(ctx context.Context, algorithm spec.Spec) (*explorer.Result, error) {
+		return c.sample(job.WithObserver(ctx, seen.add), algorithm)
+	})
 	if result.Verdict == explorer.Violated {
 		c.failWith(t, result)
 	}
@@ -61,6 +67,9 @@ func HoldsOnSamples(t testing.TB, algorithm spec.Spec, options ...Option) *explo
 	}
 	if len(result.Properties) == 0 {
 		t.Fatalf("%s claims no property, so sampling it tests nothing", result.Algorithm)
+	}
+	if gaps := seen.gaps(result); gaps != nil {
+		t.Fatalf("%s is not judged by its samples:\n%s\nscope: %s", result.Algorithm, strings.Join(gaps, "\n"), result.Scope)
 	}
 	logCoverage(t, result)
 	return result

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
 	"runtime"
 	"slices"
@@ -20,7 +21,6 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
-	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/judge"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -31,6 +31,8 @@ type Options struct {
 	Scope spec.Scope
 	// Workers is the number of threads. Zero means every core.
 	Workers int
+	// Memory is the most bytes that the tables of a sweep may hold. Zero means their usual limit.
+	Memory uint64
 	// MaxRounds gives up on a run. Zero means well above the Spec's round bound.
 	MaxRounds int
 	// Progress, if set, is called now and then, from the goroutine that called Measure. Its Memory is not filled in.
@@ -60,12 +62,15 @@ type Series struct {
 type Size struct {
 	N         int    `json:"n"`
 	Instances uint64 `json:"instances"`
-	Messages  Cost   `json:"messages"`
-	Rounds    Cost   `json:"rounds"`
-	_         struct{}
+	// Placements is as in [explorer.SizeResult].
+	Placements *big.Int `json:"placements"`
+	Messages   Cost     `json:"messages"`
+	Rounds     Cost     `json:"rounds"`
+	_          struct{}
 }
 
-// Cost is one measure over all instances of a size, each counted once.
+// Cost is one measure at a size. Mean is over its instances, each counted once. Best and Worst are over all that was
+// run, which includes the other placements and what the scope leaves open.
 type Cost struct {
 	Best  uint64   `json:"best"`
 	Mean  *big.Rat `json:"mean"`
@@ -75,7 +80,9 @@ type Cost struct {
 	WorstCase string         `json:"worst_case"`
 	// Claimed is nil if the algorithm claims no bound on the measure.
 	Claimed *Bound `json:"claimed,omitempty"`
-	_       struct{}
+	// LowerBound, for messages on a bit-reversal ring, is how many any comparison-based election must send.
+	LowerBound uint64 `json:"lower_bound,omitempty"`
+	_          struct{}
 }
 
 // Bound is what an algorithm claims of a measure. Where that differs between instances, as a bound in terms of the
@@ -162,15 +169,17 @@ func (m *meter) admit(ctx context.Context, plan *spec.Plan) error {
 	if faults := plan.Setting.Faults; faults.Total() > 0 {
 		return fmt.Errorf("costs are measured without faults, but the scope allows %s", faults)
 	}
-	driver := drive.Driver{Job: &job.Job{Plan: plan}, Record: report.New(plan), Workers: m.Workers}
+	driver := m.driver(plan)
 	_, patient := ctx.Deadline()
 	err := driver.Prepare(ctx, patient)
 	m.total += min(driver.Total, ^m.total)
 	return err
 }
 
-func (m *meter) series(ctx context.Context, plan *spec.Plan) (Series, error) {
-	series := Series{Algorithm: plan.Name, Scope: report.DescribeScope(plan), Sizes: []Size{}}
+func (m *meter) series(ctx context.Context, plan *spec.Plan) (series Series, _ error) {
+	series = Series{Algorithm: plan.Name, Scope: report.DescribeScope(plan), Sizes: []Size{}}
+	var whole report.Record
+	defer func() { series.Scope += whole.DescribeBreadth() }()
 	bounds := slices.DeleteFunc(slices.Clone(plan.Claims), func(c judge.Claim) bool {
 		return c.Kind != judge.Cost || c.Cost.Phase != nil
 	})
@@ -183,68 +192,81 @@ func (m *meter) series(ctx context.Context, plan *spec.Plan) (Series, error) {
 		if ctx.Err() != nil {
 			return series, errStopped
 		}
-		space, err := plan.Space(n)
+		size, covered, err := m.size(ctx, plan, n, bounds)
 		if err != nil {
 			return series, err
 		}
-		if space.Count().Sign() == 0 {
-			continue
+		if size.Instances > 0 {
+			series.Sizes, whole.Sizes = append(series.Sizes, size), append(whole.Sizes, *covered)
 		}
-		size, err := m.size(ctx, plan, n, space, bounds)
-		if err != nil {
-			return series, err
-		}
-		series.Sizes = append(series.Sizes, size)
 	}
 	return series, nil
 }
 
-// size sweeps with the bounds as claims. A violation voids a sweep's tally, so it then sweeps again without that one.
-func (m *meter) size(ctx context.Context, plan *spec.Plan, n int, space *topology.Space, bounds []judge.Claim) (Size, error) {
+// size checks one size with the bounds as claims. A violation voids the costs, so it then starts again without that one.
+func (m *meter) size(ctx context.Context, plan *spec.Plan, n int, bounds []judge.Claim) (Size, *report.Size, error) {
 	judged := *plan
-	judged.Claims, judged.Unselected = slices.Clone(bounds), slices.Concat(plan.Claims, plan.Unselected)
+	judged.Sizes, judged.Claims, judged.Unselected = []int{n}, slices.Clone(bounds), slices.Concat(plan.Claims, plan.Unselected)
 	broken := map[judge.Measure]bool{}
-	outcome, err := m.sweep(ctx, &judged, n, space)
-	for ; err == nil && outcome.Finding != nil; outcome, err = m.sweep(ctx, &judged, n, space) {
-		claim := outcome.Finding.Claim
+	size, record, err := m.check(ctx, &judged)
+	for ; err == nil && record.Least != nil; size, record, err = m.check(ctx, &judged) {
+		claim := slices.IndexFunc(judged.Claims, func(c judge.Claim) bool { return c.Name == record.Least.Trace.Violation.Property })
 		broken[judged.Claims[claim].Cost.Measure] = true
 		judged.Claims = slices.Delete(judged.Claims, claim, claim+1)
 	}
 	if err != nil {
-		return Size{}, err
+		return Size{}, nil, err
 	}
-	m.done += outcome.Instances
-	size := Size{
-		N: n, Instances: outcome.Instances,
-		Messages: newCost(plan, space, outcome.Messages), Rounds: newCost(plan, space, outcome.Rounds),
+	covered := record.Size(n)
+	if covered.Instances == 0 {
+		return Size{}, covered, nil
 	}
-	return size, kernel.Guard(func() {
-		size.Messages.Claimed = widest(space, bounds, judge.Messages, broken[judge.Messages])
-		size.Rounds.Claimed = widest(space, bounds, judge.Rounds, broken[judge.Rounds])
+	space, err := plan.Space(n)
+	if err != nil {
+		return Size{}, nil, err
+	}
+	m.done += covered.Instances
+	size.Instances, size.Placements = covered.Instances, covered.Placements
+	size.Messages.settle(plan, covered.Messages)
+	size.Rounds.settle(plan, covered.Rounds)
+	size.Messages.LowerBound = comparisonBound(plan, size.Messages.Witness.Network)
+	return size, covered, kernel.Guard(func() {
+		size.Messages.Claimed = widest(space, size.Messages.Witness, bounds, judge.Messages, broken[judge.Messages])
+		size.Rounds.Claimed = widest(space, size.Rounds.Witness, bounds, judge.Rounds, broken[judge.Rounds])
 	})
 }
 
-// sweep stops at the first slice with a finding.
-func (m *meter) sweep(ctx context.Context, plan *spec.Plan, n int, space *topology.Space) (total job.Outcome, _ error) {
-	const firstSlice, longestSlice, growth = 720, 720 << 14, 8
-	engine := sweep.New(&job.Job{Plan: plan, MaxRounds: m.MaxRounds}, space, m.Workers)
-	count := report.Capped(space.Count())
-	for length := uint64(firstSlice); total.Instances < count; length = min(growth*length, longestSlice) {
-		outcome, err := engine.Range(ctx, total.Instances, total.Instances+min(length, count-total.Instances), -1)
-		switch {
-		case errors.Is(err, job.ErrBranches):
-			return total, fmt.Errorf("%w, so an instance has no one cost", err)
-		case err != nil || outcome.Finding != nil:
-			return outcome, err
-		case outcome.Stopped != "":
-			return total, errStopped
-		case outcome.Messages.Runs < outcome.Instances:
-			return total, fmt.Errorf("at n = %d some run does not end, or not within the limit on rounds or the "+
-				"model's bounds, so it has no cost", n)
+// check takes a plan of one size, and returns with its record the instances that cost most.
+func (m *meter) check(ctx context.Context, plan *spec.Plan) (Size, *report.Record, error) {
+	size, driver := Size{N: plan.Sizes[0]}, m.driver(plan)
+	driver.Measure = func(instances sweep.Instances, tally *job.Tally) error {
+		if tally.Messages.Runs < tally.Instances {
+			return fmt.Errorf("at n = %d some run does not end, or not within the limit on rounds or the "+
+				"model's bounds, so it has no cost", size.N)
 		}
-		if total.Add(outcome.Tally); m.Progress != nil {
-			m.Progress(explorer.Progress{Size: n, Instances: m.done + total.Instances, Total: m.total})
+		size.Messages.offer(instances, tally.Messages)
+		if size.Rounds.offer(instances, tally.Rounds); m.Progress != nil {
+			m.Progress(explorer.Progress{Size: size.N, Instances: min(m.done+driver.Job.Instances.Load(), m.total), Total: m.total})
 		}
+		return nil
 	}
-	return total, engine.Recheck()
+	_, patient := ctx.Deadline()
+	err := driver.Prepare(ctx, patient)
+	if err == nil {
+		err = driver.Run(ctx)
+	}
+	switch {
+	case errors.Is(err, job.ErrBranches):
+		err = fmt.Errorf("%w, so an instance has no one cost", err)
+	case err == nil && driver.Record.Stopped != "":
+		err = errStopped
+	}
+	return size, driver.Record, err
+}
+
+func (m *meter) driver(plan *spec.Plan) *drive.Driver {
+	return &drive.Driver{
+		Job: &job.Job{Plan: plan, MaxRounds: m.MaxRounds}, Record: report.New(plan), Workers: m.Workers,
+		Memory: cmp.Or(m.Memory, math.MaxInt64),
+	}
 }

@@ -37,7 +37,7 @@ func Example() {
 	}
 	// Output:
 	// 25/3
-	// lcr: n = 3..4, one-way rings, every order of UIDs 1..n, no faults
+	// lcr: n = 3..4, one-way rings, every order of UIDs 1..n, no faults; also in full: UIDs from 1..n+2 at n = 3..4
 	// claims from 2n-1 to n(n+1)/2 messages; exactly n rounds
 	//
 	// messages

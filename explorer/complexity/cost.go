@@ -4,31 +4,67 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/judge"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
-func newCost(plan *spec.Plan, space *topology.Space, costs job.Costs) Cost {
-	witness := space.At(costs.Worst)
-	return Cost{
-		Best: costs.Min, Mean: new(big.Rat).SetFrac(costs.Total, new(big.Int).SetUint64(costs.Runs)), Worst: costs.Max,
-		Witness: witness, WorstCase: describe(plan, witness),
+// offer keeps the first instance that costs most.
+func (c *Cost) offer(instances sweep.Instances, costs job.Costs) {
+	if costs.Runs > 0 && (c.Witness.Network == nil || costs.Max > c.Worst) {
+		c.Worst, c.Witness = costs.Max, instances.At(costs.Worst)
 	}
 }
 
-// widest returns the range that spans what the claims allow each instance. It calls the user's code.
-func widest(space *topology.Space, claims []judge.Claim, measure judge.Measure, broken bool) *Bound {
+func (c *Cost) settle(plan *spec.Plan, costs job.Costs) {
+	c.Best, c.Mean = costs.Min, new(big.Rat).SetFrac(costs.Total, new(big.Int).SetUint64(costs.Runs))
+	c.WorstCase = describe(plan, c.Witness)
+}
+
+// comparisonBound returns the messages that a comparison-based election needs on a bit-reversal ring, or 0 on anything
+// else. After k rounds that sent something, a node knows of a window of k+1 UIDs, or 2k+1 on a two-way ring. Windows of
+// length w fall into classes of n/2^⌈lg w⌉ with the same order, whose nodes act alike. While those have two members
+// nobody can be the only leader, and the next round sends at least one message for each member (Lynch, section 3.6).
+func comparisonBound(plan *spec.Plan, net *model.Network) (messages uint64) {
+	if plan.Instances.UIDs != topology.BitReversal() || !net.IsRing() {
+		return 0
+	}
+	growth := 2
+	if net.Directed() {
+		growth = 1
+	}
+	for window := 1; ; window += growth {
+		alike := net.Size() >> bits.Len(uint(window-1))
+		if alike < 2 {
+			return messages
+		}
+		messages += uint64(alike)
+	}
+}
+
+// widest returns the range that spans what the claims allow each instance, and the worst case. It calls the user's code.
+func widest(space *topology.Space, worst model.Instance, claims []judge.Claim, measure judge.Measure, broken bool) *Bound {
 	claims = slices.DeleteFunc(slices.Clone(claims), func(c judge.Claim) bool { return c.Cost.Measure != measure })
 	if len(claims) == 0 {
 		return nil
 	}
 	lowest, highest := math.MaxInt, 0
+	include := func(instance *model.Instance) {
+		least, most := 0, math.MaxInt
+		for _, claim := range claims {
+			lo, hi := claim.Cost.Limits(instance)
+			least, most = max(least, lo), min(most, hi)
+		}
+		lowest, highest = min(lowest, least), max(highest, most)
+	}
+	include(&worst)
 	for block := range space.Blocks() {
 		// Within a block a bound depends on the root alone, and up to symmetry some placement has it anywhere.
 		first, last := block.Root(block.UIDs), block.Root(block.UIDs)
@@ -36,12 +72,7 @@ func widest(space *topology.Space, claims []judge.Claim, measure judge.Measure, 
 			first, last = 0, len(block.UIDs)-1
 		}
 		for root := first; root <= last; root++ {
-			least, most := 0, math.MaxInt
-			for _, claim := range claims {
-				lo, hi := claim.Cost.Limits(&model.Instance{Network: block.Network, UIDs: block.UIDs, Root: root})
-				least, most = max(least, lo), min(most, hi)
-			}
-			lowest, highest = min(lowest, least), max(highest, most)
+			include(&model.Instance{Network: block.Network, UIDs: block.UIDs, Root: root})
 		}
 	}
 	bound := &Bound{Least: lowest, Broken: broken}
@@ -73,7 +104,7 @@ func describe(plan *spec.Plan, instance model.Instance) string {
 	if knows.Has(model.KnowsRoot) {
 		text += "; root " + instance.Label(instance.Root)
 	}
-	if plan.Instances.Ports == topology.AllPorts && len(net.Links()) > 0 {
+	if plan.Instances.Ports == topology.AllPorts && len(net.Links()) > 0 || !inNodeOrder(net) {
 		text += "; by port " + join(net.Size(), " ", func(position int) string {
 			out := net.Out(position)
 			neighbour := func(port int) string { return instance.Label(net.Link(out[port]).To) }
@@ -81,6 +112,19 @@ func describe(plan *spec.Plan, instance model.Instance) string {
 		})
 	}
 	return text
+}
+
+// inNodeOrder reports whether the ports are the fixed ones.
+func inNodeOrder(net *model.Network) bool {
+	if net.IsRing() {
+		return slices.Max(net.Layout().Clockwise) == 0
+	}
+	for position := range net.Size() {
+		if !slices.IsSortedFunc(net.Out(position), func(a, b int) int { return net.Link(a).To - net.Link(b).To }) {
+			return false
+		}
+	}
+	return true
 }
 
 func edges(instance model.Instance, weighted bool) []string {

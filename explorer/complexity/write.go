@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/big"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
@@ -35,11 +36,16 @@ func (r *Report) WriteText(w io.Writer) error {
 func writeTable(text *strings.Builder, measure string, sizes []Size, costOf func(Size) Cost) {
 	fmt.Fprintf(text, "\n%s\n", measure)
 	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprint(table, "n\tinstances\tbest\tmean\tworst\tclaimed\t  worst case\n")
+	// floor is a column only where some size has a lower bound.
+	floor := func(any) string { return "" }
+	if slices.ContainsFunc(sizes, func(s Size) bool { return costOf(s).LowerBound > 0 }) {
+		floor = func(cell any) string { return fmt.Sprint(cell, "\t") }
+	}
+	fmt.Fprintf(table, "n\tinstances\t%sbest\tmean\tworst\tclaimed\t  worst case\n", floor("lower bound"))
 	for _, size := range sizes {
 		c := costOf(size)
-		fmt.Fprintf(table, "%d\t%d\t%d\t%s\t%d\t%s\t  %s\n",
-			size.N, size.Instances, c.Best, c.Mean.FloatString(2), c.Worst, c.Claimed.text(), c.WorstCase)
+		fmt.Fprintf(table, "%d\t%d\t%s%d\t%s\t%d\t%s\t  %s\n",
+			size.N, size.Instances, floor(c.LowerBound), c.Best, c.Mean.FloatString(2), c.Worst, c.Claimed.text(), c.WorstCase)
 	}
 	_ = table.Flush() // A Builder takes every write.
 }
@@ -65,11 +71,12 @@ func (b *Bound) text() string {
 }
 
 // WriteCSV writes a header, and a row for each algorithm, size and measure. The exact mean is total / instances. A
-// text that a spreadsheet would take for a formula gets an apostrophe in front.
+// text that a spreadsheet would take for a formula gets an apostrophe in front. The column lower_bound is there only
+// if some row has one.
 func (r *Report) WriteCSV(w io.Writer) error {
 	rows := [][]string{{
 		"algorithm", "n", "instances", "measure", "best", "mean", "worst", "total",
-		"claimed_least", "claimed_most", "claim_holds", "worst_case",
+		"claimed_least", "claimed_most", "claim_holds", "worst_case", "lower_bound",
 	}}
 	for _, series := range r.Algorithms {
 		for _, size := range series.Sizes {
@@ -77,11 +84,19 @@ func (r *Report) WriteCSV(w io.Writer) error {
 				csvRow(series.Algorithm, size, "messages", size.Messages), csvRow(series.Algorithm, size, "rounds", size.Rounds))
 		}
 	}
+	if last := len(rows[0]) - 1; !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[last] != "" }) {
+		for i := range rows {
+			rows[i] = rows[i][:last]
+		}
+	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
 func csvRow(algorithm string, size Size, measure string, c Cost) []string {
-	var least, most, holds string
+	var least, most, holds, floor string
+	if c.LowerBound > 0 {
+		floor = fmt.Sprint(c.LowerBound)
+	}
 	if b := c.Claimed; b != nil {
 		if least, holds = fmt.Sprint(b.Least), fmt.Sprint(!b.Broken); b.Most != nil {
 			most = fmt.Sprint(*b.Most)
@@ -91,7 +106,7 @@ func csvRow(algorithm string, size Size, measure string, c Cost) []string {
 	return []string{
 		inert(algorithm), fmt.Sprint(size.N), fmt.Sprint(size.Instances), measure,
 		fmt.Sprint(c.Best), c.Mean.FloatString(6), fmt.Sprint(c.Worst), total.Mul(total, c.Mean).RatString(),
-		least, most, holds, inert(c.WorstCase),
+		least, most, holds, inert(c.WorstCase), floor,
 	}
 }
 

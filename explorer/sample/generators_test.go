@@ -70,7 +70,10 @@ func TestInstancesStayInScope(t *testing.T) {
 		chosen topology.Selection
 		fits   func(in model.Instance) bool
 	}{
-		"least root": {topology.Selection{}, func(in model.Instance) bool { return in.UIDs[in.Root] == slices.Min(in.UIDs) }},
+		"least root": {
+			topology.Selection{Root: topology.LeastRoot},
+			func(in model.Instance) bool { return in.UIDs[in.Root] == slices.Min(in.UIDs) },
+		},
 		"named root": {
 			topology.Selection{Root: "2", UIDs: topology.Spare(3)},
 			func(in model.Instance) bool {
@@ -87,7 +90,7 @@ func TestInstancesStayInScope(t *testing.T) {
 			func(in model.Instance) bool { return int(heaviest(in)) == len(in.UIDs) },
 		},
 		"given": {
-			topology.Selection{Networks: []*model.Network{given}},
+			topology.Selection{Networks: []*model.Network{given}, Ports: topology.FixedPorts, Weights: topology.FileWeights},
 			func(in model.Instance) bool { return slices.Equal(in.Network.Links(), given.Links()) },
 		},
 	} {

@@ -117,23 +117,23 @@ func withWeights(net *model.Network, weights []model.Distance) *model.Network {
 
 // withShuffledPorts numbers every node's ports at random.
 func withShuffledPorts(net *model.Network, random *rand.Rand) *model.Network {
-	return edited(net, func(layout *model.Layout) {
-		for node := range net.Size() {
-			ports := random.Perm(len(net.Out(node)))
-			for old, link := range net.Out(node) {
-				layout.Links[link].FromPort = model.Port(ports[old])
+	return topology.Renumber(net, func(_, degree int) []int { return random.Perm(degree) })
+}
+
+// withFixedPorts numbers a ring's ports from the clockwise one, and any other network's in node order.
+func withFixedPorts(net *model.Network) *model.Network {
+	if net.IsRing() {
+		return topology.Renumber(net, func(node, _ int) []int {
+			if net.Layout().Clockwise[node] == 0 {
+				return nil
 			}
-			if net.IsRing() {
-				layout.Clockwise[node] = model.Port(ports[layout.Clockwise[node]])
-			}
-			if net.Directed() {
-				ports = random.Perm(len(net.In(node)))
-			}
-			for old, link := range net.In(node) {
-				layout.Links[link].ToPort = model.Port(ports[old])
-			}
-		}
-	})
+			return []int{1, 0}
+		})
+	}
+	if fixed, err := topology.FromEdges(net.Size(), net.Directed(), edgeList(net)); err == nil {
+		return edited(fixed, func(layout *model.Layout) { layout.Names = net.Layout().Names })
+	}
+	return net
 }
 
 func edited(net *model.Network, edit func(*model.Layout)) *model.Network {

@@ -16,6 +16,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/explorer/sample/internal/rapidenv"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
@@ -30,7 +31,7 @@ const (
 // Options say what to sample. The zero value makes 1,000 runs from seed 0.
 type Options struct {
 	// Scope is kept to where it, or the Spec's defaults, fix something. Sizes are the exception: unless given here,
-	// they go well beyond the Spec's. Unless restricted, UIDs may be sparse and weights vary.
+	// they go well beyond the Spec's. Unless restricted, UIDs may be sparse, and ports, weights and the root vary.
 	Scope spec.Scope
 	// Runs is the number of instances to draw, over all sizes. Zero means 1,000.
 	Runs int
@@ -118,13 +119,15 @@ func (s *sampler) explain(err error) error {
 
 // describe says in one line what the runs are drawn from.
 func (s *sampler) describe() string {
+	varied := *s.plan
+	varied.Instances.Ports, varied.Instances.Root = s.chosen.Ports, s.chosen.Root
 	var edits []string
 	if s.sparse {
-		edits = append(edits, "every order of UIDs 1..n", "any distinct UIDs")
+		varied.Instances.UIDs, edits = s.chosen.UIDs, append(edits, "every order of UIDs 1..n", "any distinct UIDs")
 	}
 	if s.anyWeights {
-		edits = append(edits, "unit weights", "any whole weights")
+		varied.Instances.Weights, edits = topology.UnitWeights, append(edits, "unit weights", "any whole weights")
 	}
 	return fmt.Sprintf("%d runs with seed %d, drawn from %s", s.options.Runs, s.options.Seed,
-		strings.NewReplacer(edits...).Replace(report.DescribeScope(s.plan)))
+		strings.NewReplacer(edits...).Replace(report.DescribeScope(&varied)))
 }

@@ -49,7 +49,11 @@ func (f *failure) complexity() []int {
 	for _, uid := range instance.UIDs {
 		measure = append(measure, int(uid))
 	}
-	return measure
+	renumbered := 0
+	if !slices.Equal(withFixedPorts(instance.Network).Links(), instance.Network.Links()) {
+		renumbered = 1
+	}
+	return append(measure, renumbered, int(instance.UIDs[instance.Root]))
 }
 
 // shrinker makes a failure simpler for as long as some edit keeps a claim violated. It counts work and not time, so
@@ -72,6 +76,7 @@ func (s *sampler) shrink(ctx context.Context, found *failure) *failure {
 		k.dropEdges()
 		k.simplifyUIDs()
 		k.simplifyWeights()
+		k.simplifyPortsAndRoot()
 		k.simplifyChoices()
 	}
 	return k.best
@@ -261,6 +266,17 @@ func (k *shrinker) simplifyWeights() {
 		}
 		edit(func(weights []model.Distance) { weights[edge] = model.Unit })
 		edit(func(weights []model.Distance) { weights[edge] = (weights[edge]/model.Unit + 1) / 2 * model.Unit })
+	}
+}
+
+func (k *shrinker) simplifyPortsAndRoot() {
+	if instance := k.best.instance(); k.chosen.Ports == topology.AllPorts {
+		instance.Network = withFixedPorts(instance.Network)
+		k.tryAtSameSize(instance)
+	}
+	if instance := k.best.instance(); k.chosen.Root == topology.AllRoots {
+		instance.Root = slices.Index(instance.UIDs, slices.Min(instance.UIDs))
+		k.tryAtSameSize(instance)
 	}
 }
 

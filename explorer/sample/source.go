@@ -1,11 +1,14 @@
 package sample
 
 import (
+	"context"
 	"math/bits"
 	"slices"
 
 	"pgregory.net/rapid"
 
+	"github.com/recount-checker/recount/explorer/internal/oblivious"
+	"github.com/recount-checker/recount/explorer/sample/internal/walk"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
@@ -18,7 +21,7 @@ type source struct {
 	scope     spec.Scope
 	plan      *spec.Plan
 	knows     model.Knowledge
-	// chosen is the plan's selection with its defaults filled in.
+	// chosen is the plan's selection with its defaults filled in, and with what it leaves open varied.
 	chosen topology.Selection
 	// sparse says that nothing restricts the UIDs, and anyWeights that nothing restricts the weights.
 	sparse, anyWeights bool
@@ -31,8 +34,7 @@ func newSource(algorithm spec.Spec, scope spec.Scope) (*source, error) {
 	}
 	knows := plan.Program.Signature().Knows
 	s := &source{algorithm: algorithm, scope: scope, plan: plan, knows: knows, chosen: plan.Instances.Resolve(plan.Class, knows)}
-	s.sparse = plan.Instances.UIDs.IsZero() && s.chosen.UIDs == topology.AllOrders()
-	s.anyWeights = plan.Instances.Weights == "" && len(s.chosen.Networks) == 0 && knows.Has(model.KnowsWeights)
+	s.open()
 	if scope.MaxSize == 0 && plan.Instances.Sizes() == nil {
 		plan.Sizes = s.widened()
 	}
@@ -42,6 +44,36 @@ func newSource(algorithm spec.Spec, scope spec.Scope) (*source, error) {
 		}
 	}
 	return s, nil
+}
+
+// open lets vary what nothing pins: the ports, and whatever else the algorithm or a property reads.
+func (s *source) open() {
+	open := s.plan.Open() & (s.told() | topology.AnyPorts)
+	s.sparse, s.anyWeights = open.Has(topology.AnyUIDs), open.Has(topology.AnyWeights)
+	if s.sparse {
+		s.chosen.UIDs = topology.AllOrders()
+	}
+	if open.Has(topology.AnyPorts) {
+		s.chosen.Ports = topology.AllPorts
+	}
+	if open.Has(topology.AnyRoot) {
+		s.chosen.Root = topology.AllRoots
+	}
+}
+
+// told judges one small run to see what the properties read. The runs that follow report whatever goes wrong in it.
+func (s *source) told() topology.Aspects {
+	const usualSize, mostCells = 3, 10_000
+	smallest, _ := slices.BinarySearch(s.plan.Sizes, usualSize)
+	n := s.plan.Sizes[min(smallest, len(s.plan.Sizes)-1)]
+	var told oblivious.Told
+	watched := oblivious.WatchProperties(s.plan, &told)
+	if instance, err := s.chosen.One(s.plan.Class, s.knows, n); err == nil {
+		if walker, err := walk.New(context.Background(), watched, instance, 1+mostCells/n); err == nil {
+			_, _ = walker.Sample(nil, walk.Plain())
+		}
+	}
+	return told.Aspects()
 }
 
 // widened goes well beyond the sizes that the Spec checks by default. A machine with one default size keeps it, since

@@ -121,6 +121,7 @@ func (t *trial) execute(walker *walk.Walker, prefix []kernel.Step, steps int) (*
 		return taken, nil
 	}
 	t.count(taken, schedule.Strategy)
+	job.Observe(t.ctx, job.SampledRun{Run: taken.Run, System: walker.System, Claims: t.plan.Claims, Ended: taken.Ended, Cut: taken.Cut})
 	t.tally.Pruned.Add(walker.Pruned...)
 	if err = t.cover(walker.System, taken.Run, len(prefix)); err != nil {
 		return nil, walker.Fault(err, taken.Run)

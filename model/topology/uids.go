@@ -149,6 +149,17 @@ func (u UIDs) Pool(n int) (k int, many bool) {
 	}
 }
 
+// Fitting returns the sizes to take of those asked for: for [BitReversal], the powers of 2 if there are any.
+func (u UIDs) Fitting(sizes []int) []int {
+	if u.kind != bitReversal {
+		return sizes
+	}
+	if powers := slices.DeleteFunc(slices.Clone(sizes), func(n int) bool { return n&(n-1) != 0 }); len(powers) > 0 {
+		return powers
+	}
+	return sizes
+}
+
 // first returns the one placement on n nodes that u means, or the first of many. Only [Random] uses the seed.
 func (u UIDs) first(n int, seed uint64) ([]model.UID, error) {
 	if err := checkSize(n); err != nil {

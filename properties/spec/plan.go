@@ -51,15 +51,7 @@ func (s Spec) Plan(scope Scope) (*Plan, error) {
 func (s Spec) plan(scope Scope) (*Plan, error) {
 	// Defaults may set parameters, and parameters may change the defaults: read the definition twice.
 	first := s.definition(&Params{given: scope.Params})
-	for _, implied := range first.implied {
-		if slices.Contains(scope.Properties, implied.property) {
-			scope = scope.or(implied.defaults)
-		}
-	}
-	if slices.Equal(scope.Properties, []string{properties.Symmetry().Claim().Name}) {
-		// With distinct UIDs no two nodes are alike, and it would say nothing.
-		scope = scope.or(Scope{Instances: topology.Selection{UIDs: topology.Identical()}})
-	}
+	scope = first.imply(scope)
 	params := &Params{given: scope.or(first.defaults).Params}
 	d := s.definition(params)
 	if d.err != nil {
@@ -73,6 +65,9 @@ func (s Spec) plan(scope Scope) (*Plan, error) {
 	if err := errors.Join(params.check(), scope.Setting.Validate(), d.validate()); err != nil {
 		return nil, err
 	}
+	if err := plan.checkWeights(); err != nil {
+		return nil, err
+	}
 	if err := plan.choose(d, scope.Properties); err != nil {
 		return nil, err
 	}
@@ -83,6 +78,7 @@ func (s Spec) plan(scope Scope) (*Plan, error) {
 	}
 	var err error
 	plan.Sizes, err = scope.sizes(plan.smallest)
+	plan.Sizes = plan.Instances.UIDs.Fitting(plan.Sizes)
 	for _, detail := range d.details {
 		if err == nil && detail.settle != nil {
 			err = detail.settle(plan, scope.Properties)
@@ -157,4 +153,14 @@ func (p *Plan) Decisions() (decisions []*kernel.Decision) {
 // Space returns the plan's instances of one size.
 func (p *Plan) Space(n int) (*topology.Space, error) {
 	return p.Instances.Space(p.Class, p.Program.Signature().Knows, n)
+}
+
+// Open returns the aspects of an instance that nothing pins. A field program has no ports and no root.
+func (p *Plan) Open() topology.Aspects {
+	signature := p.Program.Signature()
+	open := p.Instances.Open(p.Class, signature.Knows)
+	if signature.Kind == kernel.KindField {
+		open &^= topology.AnyPorts | topology.AnyRoot
+	}
+	return open
 }

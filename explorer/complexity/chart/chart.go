@@ -27,7 +27,7 @@ var palette = []color.NRGBA{
 }
 
 // WriteSVG draws messages and rounds against n, side by side. Each algorithm has a band from its best to its worst
-// case, a line for its mean and a dashed line for the upper bound that it claims.
+// case, a line for its mean, a dashed line for the upper bound that it claims, and a dotted one for any lower bound.
 func WriteSVG(w io.Writer, report *complexity.Report) error {
 	if !slices.ContainsFunc(report.Algorithms, func(s complexity.Series) bool { return len(s.Sizes) > 0 }) {
 		return errors.New("no size was measured, so there is nothing to draw")
@@ -53,11 +53,11 @@ func WriteSVG(w io.Writer, report *complexity.Report) error {
 	return err
 }
 
-// pens are the four things drawn for one algorithm.
+// pens are the things drawn for one algorithm.
 type pens struct {
-	band        *plotter.Polygon
-	mean, bound *plotter.Line
-	points      *plotter.Scatter
+	band               *plotter.Polygon
+	mean, bound, floor *plotter.Line
+	points             *plotter.Scatter
 }
 
 func newPens(colour color.NRGBA, shape draw.GlyphDrawer) pens {
@@ -67,6 +67,7 @@ func newPens(colour color.NRGBA, shape draw.GlyphDrawer) pens {
 		band:   &plotter.Polygon{Color: faint, LineStyle: draw.LineStyle{Color: edge, Width: 0.5}},
 		mean:   &plotter.Line{LineStyle: draw.LineStyle{Color: colour, Width: 1.5}},
 		bound:  &plotter.Line{LineStyle: draw.LineStyle{Color: colour, Width: 1, Dashes: []vg.Length{5, 3}}},
+		floor:  &plotter.Line{LineStyle: draw.LineStyle{Color: colour, Width: 1.5, Dashes: []vg.Length{1.5, 2.5}}},
 		points: &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: colour, Radius: 2.5, Shape: shape}},
 	}
 }
@@ -93,14 +94,20 @@ func panel(report *complexity.Report, title string, costOf func(complexity.Size)
 			mean, _ := cost.Mean.Float64()
 			best, worst = append(best, plotter.XY{X: n, Y: float64(cost.Best)}), append(worst, plotter.XY{X: n, Y: float64(cost.Worst)})
 			pen.mean.XYs = append(pen.mean.XYs, plotter.XY{X: n, Y: mean})
+			if cost.LowerBound > 0 {
+				pen.floor.XYs = append(pen.floor.XYs, plotter.XY{X: n, Y: float64(cost.LowerBound)})
+			}
 			if cost.Claimed != nil && cost.Claimed.Most != nil {
 				pen.bound.XYs = append(pen.bound.XYs, plotter.XY{X: n, Y: float64(*cost.Claimed.Most)})
 			}
 		}
 		slices.Reverse(best)
 		pen.band.XYs, pen.points.XYs = []plotter.XYs{append(worst, best...)}, pen.mean.XYs
-		if p.Add(pen.band, pen.mean, pen.points); len(pen.bound.XYs) > 0 {
-			p.Add(pen.bound)
+		p.Add(pen.band, pen.mean, pen.points)
+		for _, line := range []*plotter.Line{pen.bound, pen.floor} {
+			if len(line.XYs) > 0 {
+				p.Add(line)
+			}
 		}
 	}
 	p.Y.Min, p.Y.Max = 0, max(p.Y.Max, 1)
@@ -119,6 +126,11 @@ func legend(report *complexity.Report) plot.Legend {
 	key.Add("mean", grey.mean)
 	key.Add("best to worst", grey.band)
 	key.Add("claimed upper bound", grey.bound)
+	if slices.ContainsFunc(report.Algorithms, func(series complexity.Series) bool {
+		return slices.ContainsFunc(series.Sizes, func(s complexity.Size) bool { return s.Messages.LowerBound > 0 })
+	}) {
+		key.Add("comparison lower bound", grey.floor)
+	}
 	return key
 }
 

@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/oblivious"
 	"github.com/recount-checker/recount/explorer/internal/report"
-	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model/topology"
 )
 
@@ -27,6 +28,9 @@ type Driver struct {
 	// memory limit is reached.
 	Checkpoint, Rescue string
 	Every              time.Duration
+	// Measure, if set, is shown the tally of each stretch of instances. The check then refuses an algorithm that flips
+	// coins, with job.ErrBranches.
+	Measure func(instances sweep.Instances, tally *job.Tally) error
 
 	// Size is the one being checked, and Total the instances of all sizes in this shard.
 	Size  atomic.Int64
@@ -37,8 +41,10 @@ type Driver struct {
 	Notes   job.Names
 
 	spaces map[int]*topology.Space
-	cursor cursor
-	saver  saver
+	// patient says that the check may take more than about a day.
+	patient bool
+	cursor  cursor
+	saver   saver
 }
 
 // cursor is the position within the first size that is not done. Its JSON is a stored format.
@@ -47,6 +53,8 @@ type cursor struct {
 	Done int `json:"done"`
 	// Covered counts this shard's instances of the size that are.
 	Covered uint64 `json:"covered"`
+	// Images counts those of their images that are.
+	Images uint64 `json:"images,omitempty"`
 	// Branches says that the synchronous algorithm flips coins at this size.
 	Branches bool `json:"branches,omitempty"`
 }
@@ -60,7 +68,9 @@ func (d *Driver) Run(ctx context.Context) error {
 	sizes := d.Job.Plan.Sizes
 	for !d.Record.Finished && d.Record.Stopped == "" {
 		d.Size.Store(int64(sizes[d.cursor.Done]))
-		if err := d.checkSize(ctx, sizes[d.cursor.Done]); errors.Is(err, job.ErrChanged) {
+		if err := d.checkSize(ctx, sizes[d.cursor.Done]); err != nil && d.disown(err) {
+			continue
+		} else if errors.Is(err, job.ErrChanged) {
 			return fmt.Errorf("cannot resume the checkpoint in %s: %w", d.Checkpoint, err)
 		} else if err != nil {
 			return err
@@ -74,26 +84,25 @@ func (d *Driver) Run(ctx context.Context) error {
 	return nil
 }
 
+// checkSize covers this shard's instances of one size, then the other placements if they can be told apart from those,
+// and then what the scope leaves open.
 func (d *Driver) checkSize(ctx context.Context, n int) error {
 	space, err := d.space(n)
 	if err != nil {
 		return err
 	}
 	delete(d.spaces, n)
-	lo, hi := d.share(space.Count())
-	plan := d.Job.Plan
-	s := &scan{Driver: d, space: space, setting: plan.Setting, next: lo + d.cursor.Covered, end: hi, main: true, n: n}
-	if plan.Program.Signature().Kind == kernel.KindSync && plan.Setting.Faults.Total() == 0 && !d.cursor.Branches {
-		if err = s.sweep(ctx); !errors.Is(err, job.ErrBranches) {
+	c := &sizeCheck{Driver: d, n: n, space: space, plan: d.Job.Plan}
+	defer func() { d.Job.Plan = c.plan }()
+	c.lo, c.hi = d.share(space.Count())
+	told := c.begin()
+	for _, stage := range []func(context.Context, *oblivious.Told) error{c.coverInstances, c.coverImages, c.widen} {
+		if err = stage(ctx, told); err != nil || d.Record.Stopped != "" {
 			return err
 		}
-		d.cursor.Covered, d.cursor.Branches, s.next = 0, true, lo
-		*d.Record.Size(n), d.Record.Least = report.Size{N: n}, nil
 	}
-	if err = s.search(ctx); err != nil || d.Record.Least == nil || d.Record.Stopped != "" {
-		return err
-	}
-	return d.spareFaults(ctx, space, lo, hi)
+	d.Record.Size(n).Told = nil
+	return nil
 }
 
 // share returns this shard's range of instances.

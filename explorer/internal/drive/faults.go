@@ -4,25 +4,26 @@ import (
 	"context"
 
 	"github.com/recount-checker/recount/model"
-	"github.com/recount-checker/recount/model/topology"
 )
 
 // spareFaults replaces the counterexample by the least one with the fewest faults. It searches again under each
 // smaller budget, fewest first, up to the number that the known one uses, so that the result does not depend on which
 // was known.
-func (d *Driver) spareFaults(ctx context.Context, space *topology.Space, lo, hi uint64) error {
-	known, setting := d.Record.Least, d.Job.Plan.Setting
-	budget := setting.Faults
-	d.Record.Least = nil
-	for total := 0; total <= known.Faults && total < budget.Total() && d.Record.Least == nil; total++ {
-		for _, setting.Faults = range budgetsWithin(budget, total) {
-			s := &scan{Driver: d, n: known.Trace.Network.Nodes, space: space, setting: setting, next: lo, end: hi}
+func (p pass) spareFaults(ctx context.Context) error {
+	known, budget := p.Record.Least, p.setting.Faults
+	if known == nil || p.Record.Stopped != "" {
+		return nil
+	}
+	p.Record.Least = nil
+	for total := 0; total <= known.Faults && total < budget.Total() && p.Record.Least == nil; total++ {
+		for _, p.setting.Faults = range budgetsWithin(budget, total) {
+			s := &scan{pass: p, next: p.first}
 			if err := s.search(ctx); err != nil {
 				return err
 			}
 		}
 	}
-	d.Record.Offer(known)
+	p.Record.Offer(known)
 	return nil
 }
 

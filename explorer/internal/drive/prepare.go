@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
 )
@@ -26,7 +27,7 @@ const keptNodes = 256
 // day.
 func (d *Driver) Prepare(ctx context.Context, patient bool) error {
 	plan := d.Job.Plan
-	d.spaces = map[int]*topology.Space{}
+	d.spaces, d.patient = map[int]*topology.Space{}, patient
 	// The largest size comes first, as the likeliest to be refused.
 	for i := len(plan.Sizes) - 1; i >= 0 && ctx.Err() == nil; i-- {
 		n := plan.Sizes[i]
@@ -36,7 +37,7 @@ func (d *Driver) Prepare(ctx context.Context, patient bool) error {
 		}
 		count := space.Count()
 		if count.Sign() > 0 {
-			if err = d.admit(n, space, patient); err != nil {
+			if err = d.admit(n, space, "instances"); err != nil {
 				return err
 			}
 		}
@@ -49,23 +50,28 @@ func (d *Driver) Prepare(ctx context.Context, patient bool) error {
 	return nil
 }
 
-func (d *Driver) admit(n int, space *topology.Space, patient bool) error {
-	plan, first, count := d.Job.Plan, space.At(0), space.Count()
-	if _, err := plan.System(first); err != nil {
+// sweeps reports whether each instance has one run, unless the algorithm turns out to flip coins.
+func (d *Driver) sweeps() bool {
+	return d.Job.Plan.Program.Signature().Kind == kernel.KindSync && d.Job.Plan.Setting.Faults.Total() == 0
+}
+
+func (d *Driver) admit(n int, instances sweep.Instances, what string) error {
+	first, count := instances.At(0), instances.Count()
+	if _, err := d.Job.Plan.System(first); err != nil {
 		return err
 	}
 	perDay := int64(searchesPerDay)
-	if plan.Program.Signature().Kind == kernel.KindSync && plan.Setting.Faults.Total() == 0 {
+	if d.sweeps() {
 		if perDay = graphsPerDay; first.Network.IsRing() {
 			perDay = ringsPerDay
 		}
 	}
 	switch {
 	case d.Record.Shards > 1 && !count.IsUint64():
-		return fmt.Errorf("n = %d has %s instances, which is %w, even in shards", n, approximate(count), topology.ErrTooLarge)
-	case !patient && count.Cmp(big.NewInt(perDay*int64(d.Workers))) > 0:
-		return fmt.Errorf("n = %d has %s instances, which is %w in a day; with a timeout, a shard or a checkpoint "+
-			"it starts all the same", n, approximate(count), topology.ErrTooLarge)
+		return fmt.Errorf("n = %d has %s %s, which is %w, even in shards", n, approximate(count), what, topology.ErrTooLarge)
+	case !d.patient && count.Cmp(big.NewInt(perDay*int64(d.Workers))) > 0:
+		return fmt.Errorf("n = %d has %s %s, which is %w in a day; with a timeout, a shard or a checkpoint "+
+			"it starts all the same", n, approximate(count), what, topology.ErrTooLarge)
 	}
 	return nil
 }

@@ -11,25 +11,20 @@ import (
 
 	"github.com/recount-checker/recount/explorer/internal/explore"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/explorer/internal/sweep"
-	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
-	"github.com/recount-checker/recount/model/topology"
 )
 
 // sliceTime is about how much work passes between two chances to save, and so how much a signal throws away.
 const sliceTime = 400 * time.Millisecond
 
-// scan covers a range of one size's instances in one setting.
+// scan is a pass under way.
 type scan struct {
-	*Driver
-	n         int
-	space     *topology.Space
-	setting   model.Setting
-	next, end uint64
-	// main is false for a scan that only looks for a counterexample with fewer faults, and counts for nothing else.
-	main bool
+	pass
+	next uint64
+	// covered is where the cursor counts the scan's progress. It is nil for a scan that only looks for a
+	// counterexample, and counts for nothing else.
+	covered *uint64
 }
 
 // maxSteps returns the length that a counterexample must not exceed to be of interest, or -1.
@@ -48,8 +43,7 @@ func resize(length uint64, took time.Duration, most uint64) uint64 {
 }
 
 func (s *scan) sweep(ctx context.Context) error {
-	engine := sweep.New(s.Job, s.space, s.Workers).Within(s.Memory)
-	s.Record.Size(s.n)
+	engine := sweep.New(s.Job, s.instances, s.Workers).Within(s.Memory)
 	// Rings that differ only in their last six UIDs share most of their work, so a long slice keeps them together.
 	const stretch = 720
 	for length := uint64(stretch); s.next < s.end && s.Record.Stopped == ""; {
@@ -82,7 +76,6 @@ func (s *scan) sweep(ctx context.Context) error {
 // search explores each instance's state graph: a large one on all workers, and small ones side by side.
 func (s *scan) search(ctx context.Context) error {
 	const longestBatch = 4096
-	s.Record.Size(s.n)
 	for length := uint64(1); s.next < s.end && s.Record.Stopped == ""; {
 		began, count := time.Now(), min(length, s.end-s.next)
 		var err error
@@ -99,7 +92,7 @@ func (s *scan) search(ctx context.Context) error {
 		if length = resize(count, time.Since(began), longestBatch); !complete {
 			length = 1
 		}
-		if s.main && s.Record.Stopped == "" {
+		if s.covered != nil && s.Record.Stopped == "" {
 			s.saveIfDue()
 		}
 	}
@@ -108,7 +101,7 @@ func (s *scan) search(ctx context.Context) error {
 
 func (s *scan) explore(ctx context.Context, index uint64, search job.Search) (job.Outcome, error) {
 	plan := s.Job.Plan
-	sys, err := plan.SystemIn(s.space.At(index), s.setting)
+	sys, err := plan.SystemIn(s.instances.At(index), s.setting)
 	if err != nil {
 		return job.Outcome{}, err
 	}
@@ -123,8 +116,11 @@ func (s *scan) explore(ctx context.Context, index uint64, search job.Search) (jo
 func (s *scan) searchAlone(ctx context.Context) error {
 	search := job.Search{Workers: s.Workers, Memory: s.Memory, MaxStates: s.MaxStates, MaxSteps: s.maxSteps()}
 	limitReached := fmt.Sprintf("the limit of %s states was reached", humanize.Comma(int64(s.MaxStates)))
-	if s.main {
-		search.Snapshots = s.snapshots(ctx)
+	if s.covered != nil {
+		search.Snapshots, search.TrustStored = s.snapshots(ctx), s.trusted()
+	}
+	// The limit is on the total of the states that are counted, and on each other search alone.
+	if s.covered != nil && s.rank == counted {
 		if used := s.statesSoFar(); s.MaxStates > 0 && used >= s.MaxStates {
 			s.Record.Stopped = limitReached
 			return nil
@@ -144,7 +140,10 @@ func (s *scan) searchAlone(ctx context.Context) error {
 	if search.MaxStates > 0 && outcome.States >= search.MaxStates && !outcome.OutOfMemory && ctx.Err() == nil {
 		s.Record.Stopped = limitReached // The engine knows only what was left of the limit.
 	}
-	if s.main {
+	if s.covered != nil {
+		if s.rank != counted {
+			outcome.Tally, outcome.Depth = outcome.Uncounted(), -1
+		}
 		s.saver.stoppedIn(s.n, &outcome)
 	}
 	return s.offer(&outcome)
@@ -185,30 +184,11 @@ func (s *scan) searchBatch(ctx context.Context, count uint64) (complete bool, er
 // absorb takes in the outcome of the next count instances.
 func (s *scan) absorb(outcome *job.Outcome, count uint64) error {
 	s.next += count
-	if s.main {
-		outcome.Instances = count
-		s.Record.Size(s.n).Add(outcome.Tally)
-		s.cursor.Covered += count
-	}
-	return s.offer(outcome)
-}
-
-func (s *scan) offer(outcome *job.Outcome) error {
-	found := outcome.Finding
-	if found == nil {
-		return nil
-	}
-	witness, err := report.Confirm(s.Job.Plan, s.space.At(found.Instance), found.Instance, found.Run)
-	if err != nil {
+	if err := s.offer(outcome); err != nil || s.covered == nil {
 		return err
 	}
-	witness.Instances = s.space.Count()
-	witness.Tally.Reductions = outcome.Reductions
-	if report.Capped(witness.Instances) == 1 && s.setting.Faults.Total() == witness.Faults {
-		witness.Tally.States, witness.Tally.Transitions = outcome.States, outcome.Transitions
-	}
-	s.Record.Offer(witness)
-	return nil
+	*s.covered += count
+	return s.add(outcome.Tally, count)
 }
 
 func (d *Driver) statesSoFar() (states uint64) {

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"math"
 	"math/big"
 	"slices"
 
@@ -16,6 +17,7 @@ type Tally struct {
 	Instances   uint64 `json:"instances"`
 	States      uint64 `json:"states,omitempty"`
 	Transitions uint64 `json:"transitions,omitempty"`
+	Breadth
 	// Messages and Rounds are over the synchronous runs that ended, one for each instance of a sweep.
 	Messages Costs `json:"messages,omitzero"`
 	Rounds   Costs `json:"rounds,omitzero"`
@@ -51,6 +53,7 @@ func (t *Tally) Add(other Tally) {
 	t.Instances += other.Instances
 	t.States += other.States
 	t.Transitions += other.Transitions
+	t.Breadth.add(other.Breadth)
 	t.Messages.Add(other.Messages)
 	t.Rounds.Add(other.Rounds)
 	if other.Settling != nil && (t.Settling == nil || *other.Settling > *t.Settling) {
@@ -67,6 +70,15 @@ func (t *Tally) Add(other Tally) {
 	t.SentKinds.Add(other.SentKinds...)
 	t.Verbs.Add(other.Verbs...)
 	t.Moves.Add(other.Moves...)
+}
+
+// Uncounted returns the tally of work beyond the instances that are counted. It bears on the verdict and on the least
+// and greatest costs, but adds to no total.
+func (t *Tally) Uncounted() Tally {
+	rest := *t
+	rest.Instances, rest.States, rest.Transitions = 0, 0, 0
+	rest.Messages, rest.Rounds = t.Messages.extremes(), t.Rounds.extremes()
+	return rest
 }
 
 // Leave records that a claim stays undecided. Of several reasons it keeps the first in alphabetical order.
@@ -119,16 +131,27 @@ type Costs struct {
 	Min   uint64   `json:"min"`
 	Max   uint64   `json:"max"`
 	Total *big.Int `json:"total"`
-	// Worst is the index of the first instance that costs Max.
+	// Worst is the index of the first instance that costs Max, if that is one of the Runs.
 	Worst uint64 `json:"worst"`
+	// Uncounted says that Min and Max are set although Runs is 0.
+	Uncounted bool `json:"uncounted,omitempty"`
+}
+
+func (c *Costs) empty() bool { return c.Runs == 0 && !c.Uncounted }
+
+func (c *Costs) extremes() Costs {
+	if c.empty() {
+		return Costs{}
+	}
+	return Costs{Min: c.Min, Max: c.Max, Total: new(big.Int), Worst: math.MaxUint64, Uncounted: true}
 }
 
 // Add merges another summary into c.
 func (c *Costs) Add(other Costs) {
-	if other.Runs == 0 {
+	if other.empty() {
 		return
 	}
-	if c.Runs == 0 {
+	if c.empty() {
 		*c = other
 		return
 	}
@@ -136,4 +159,5 @@ func (c *Costs) Add(other Costs) {
 		c.Max, c.Worst = other.Max, other.Worst
 	}
 	c.Runs, c.Min, c.Total = c.Runs+other.Runs, min(c.Min, other.Min), new(big.Int).Add(c.Total, other.Total)
+	c.Uncounted = c.Runs == 0
 }

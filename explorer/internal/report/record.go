@@ -8,6 +8,8 @@ import (
 
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/oblivious"
+	"github.com/recount-checker/recount/model/topology"
 )
 
 // Record is the progress of one shard of a job. Its JSON is a stored format.
@@ -33,6 +35,8 @@ type Size struct {
 	job.Tally
 	// Depth is set if the search of an instance was stopped.
 	Depth *int `json:"depth,omitempty"`
+	// Told is what the work so far could tell apart. It is set only while the size is being checked.
+	Told *oblivious.Told `json:"told,omitempty"`
 }
 
 // Size returns the entry for n, adding it if it is new. The pointer is valid until the next call.
@@ -54,6 +58,8 @@ type Witness struct {
 	// how the work was divided.
 	Instances *big.Int  `json:"instances"`
 	Tally     job.Tally `json:"tally"`
+	// Varied is the aspects that varied beyond the selected instances, where it was found.
+	Varied topology.Aspects `json:"varied,omitempty"`
 	// DrawnAt, in a sampling run, is the size at which it was found, before shrinking. Notes say how.
 	DrawnAt int      `json:"drawn_at,omitempty"`
 	Notes   []string `json:"notes,omitempty"`

@@ -73,7 +73,7 @@ func (w *worker) coverShare(ctx context.Context, p *piece, own share) {
 			if b == nil || b.width != w.Sweep.width {
 				return
 			}
-			if end := b.cover(ctx, w.space, &next, p.hi, own); end != next {
+			if end := b.cover(ctx, w.blocks, &next, p.hi, own); end != next {
 				return
 			}
 		}

@@ -6,6 +6,8 @@ package sweep
 
 import (
 	"context"
+	"iter"
+	"math/big"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/single"
@@ -14,34 +16,45 @@ import (
 	"github.com/recount-checker/recount/model/topology"
 )
 
+// Instances is a numbered list of instances of one size. Only a [topology.Space] is taken in bundles.
+type Instances interface {
+	Count() *big.Int
+	At(index uint64) model.Instance
+	Range(lo, hi uint64) iter.Seq2[uint64, model.Instance]
+}
+
 // Sweep covers the instances of one space. It keeps its tables from one call to the next, and is not safe for
 // concurrent use.
 type Sweep struct {
 	job     *job.Job
-	space   *topology.Space
+	space   Instances
 	workers []*worker
 	n       int
 	// rules is nil if only the plain path can judge the claims.
 	rules *rulebook
 	// width is the number of positions that vary in the widest bundle to try, or 0 if the instances form none.
-	width int
+	width  int
+	blocks *topology.Space
 	// inOrder says that shares have failed.
 	inOrder bool
 	room    capacity
 }
 
 // New prepares a sweep on so many threads, at least one.
-func New(j *job.Job, space *topology.Space, workers int) *Sweep {
+func New(j *job.Job, space Instances, workers int) *Sweep {
 	s := &Sweep{
 		job: j, space: space, workers: make([]*worker, max(workers, 1)),
 		rules: newRulebook(j.Plan.Claims), room: usualCapacity,
 	}
-	if space.Count().Sign() > 0 {
-		first := space.BlockAt(0)
-		s.n = first.Network.Size()
+	if space.Count().Sign() == 0 {
+		return s
+	}
+	s.n = len(space.At(0).UIDs)
+	if blocks, ok := space.(*topology.Space); ok {
+		first := blocks.BlockAt(0)
 		if first.Network.IsRing() && first.Permutes && s.n <= mostTabledNodes &&
 			!j.Plan.Program.Signature().Knows.Has(model.KnowsNeighbourUIDs) {
-			s.width = bundleWidth(s.n - first.Fixed)
+			s.blocks, s.width = blocks, bundleWidth(s.n-first.Fixed)
 		}
 	}
 	return s

@@ -66,7 +66,7 @@ func (w *worker) coverOnTables(ctx context.Context, from uint64, p *piece) (next
 		for next < p.hi && ctx.Err() == nil {
 			end := p.hi
 			if b := w.bundles(p); b != nil {
-				end = b.cover(ctx, w.space, &next, p.hi, share{})
+				end = b.cover(ctx, w.blocks, &next, p.hi, share{})
 			}
 			for index, instance := range w.space.Range(next, end) {
 				if index%64 == 0 && ctx.Err() != nil {

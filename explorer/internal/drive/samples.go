@@ -1,0 +1,90 @@
+package drive
+
+import (
+	"context"
+	"iter"
+	"math/big"
+	"math/rand/v2"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/walk"
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// The samples of one size: at most so many, within so much work. A step of a random run costs its nodes and links.
+const (
+	mostSamples, sampleBudget = 256, passBudget / 4
+	// leastSearched is the fewest instances that are worth searching whole. With fewer, random runs are added.
+	leastSearched = 8
+)
+
+// list is some instances that were drawn.
+type list []model.Instance
+
+func (l list) Count() *big.Int { return big.NewInt(int64(len(l))) }
+
+func (l list) At(index uint64) model.Instance { return l[index] }
+
+func (l list) Range(lo, hi uint64) iter.Seq2[uint64, model.Instance] {
+	return func(yield func(uint64, model.Instance) bool) {
+		for index := lo; index < min(hi, uint64(len(l))) && yield(index, l[index]); index++ {
+			continue
+		}
+	}
+}
+
+// sample draws instances in which everything varies at once. Ports vary even if nothing has told them apart yet.
+func (w *widening) sample(ctx context.Context) error {
+	w.Job.Plan = w.plan
+	rank := rank{varied: w.wanted() | w.open&topology.AnyPorts, beyond: true, sampled: true}
+	random := rand.New(rand.NewPCG(max(w.plan.Instances.Seed, 1), uint64(w.n)))
+	drawn := make(list, min(sampleBudget/w.each, mostSamples))
+	if !w.searches && len(drawn) == 0 {
+		drawn = make(list, 1)
+	}
+	for i := range drawn {
+		drawn[i] = w.space.Draw(random, rank.varied)
+	}
+	w.note(job.Breadth{Sampled: rank.varied})
+	whole, err := w.cover(ctx, drawn, rank)
+	if err != nil || !w.searches || whole && len(drawn) >= leastSearched {
+		return err
+	}
+	for runs, spent := 0, 0; runs < mostSamples && spent < sampleBudget && w.goesOn() && err == nil; runs++ {
+		instance := w.space.Draw(random, rank.varied)
+		var work int
+		work, err = w.pass(list{instance}, 0, 1, rank).runAtRandom(ctx, random)
+		spent += work
+	}
+	return err
+}
+
+// runAtRandom judges one run of the pass's first instance, and returns the work that it took.
+func (p pass) runAtRandom(ctx context.Context, random *rand.Rand) (int, error) {
+	const stepsPerLink = 20
+	sys, err := p.plan.System(p.instances.At(0))
+	if err != nil {
+		return 0, err
+	}
+	size := p.n + len(sys.Instance().Network.Links())
+	run, _, err := walk.Random(ctx, sys, random, min(stepsPerLink*size, 1+sampleBudget/size))
+	if ctx.Err() != nil {
+		p.Record.Stopped = context.Cause(ctx).Error()
+		return 0, nil
+	}
+	var found job.Finding
+	var violation *judge.Violation
+	if err == nil && len(run.Steps) > 0 {
+		found.Claim, violation, found.Run, err = judge.First(p.plan.Claims, sys, run)
+	}
+	switch {
+	case err != nil:
+		return 0, &job.Fault{Err: err, System: sys, Run: kernel.Run{Steps: run.Steps}}
+	case violation != nil:
+		return 0, p.offer(&job.Outcome{Finding: &found})
+	}
+	return size * (1 + len(run.Steps)), nil
+}

@@ -14,6 +14,10 @@ import (
 // Record writes down a run of sys. If the run violates one of the plan's claims, the trace is a counterexample to the
 // earliest violation, and stops there.
 func Record(plan *spec.Plan, sys *kernel.System, run kernel.Run) (*Trace, error) {
+	plan, sys, run, err := plan.Pin(sys, run)
+	if err != nil {
+		return nil, err
+	}
 	claim, found, run, err := judge.First(plan.Claims, sys, run)
 	if err != nil {
 		return nil, err

@@ -67,7 +67,7 @@ func prepare(algorithm spec.Spec, t *Trace) (*Replayed, error) {
 	if t.Violation != nil {
 		scope.Properties = []string{t.Violation.Property}
 	}
-	plan, err := algorithm.Plan(scope)
+	plan, err := algorithm.PlanRun(scope)
 	if err != nil {
 		return nil, err
 	}

@@ -202,7 +202,7 @@ func (b *builder) conclude(ctx context.Context) {
 	if rule := closedLoop(anyState); synchronous(b.System) && !b.outcome.Ends {
 		b.outcome.Ends = b.graph.findHomes(ctx, &rule) != nil
 	}
-	if lockStep(b.System) && len(b.outcome.Pruned) == 0 {
+	if b.System.Field() != nil && len(b.outcome.Pruned) == 0 {
 		b.measureSettling(ctx)
 	}
 }
@@ -215,8 +215,17 @@ func (b *builder) exercises(ctx context.Context, claim *judge.Claim) bool {
 	return b.graph.states() > 0 && (claim.Premise == nil || len(*b.graph.truth[claim.Premise]) > 0)
 }
 
-// measureSettling counts the rounds to a fixed point or, if none is claimed, to where the conditions hold for good.
+// measureSettling counts the rounds of the lock-step runs to a fixed point or, if none is claimed, to where the
+// conditions hold for good.
 func (b *builder) measureSettling(ctx context.Context) {
+	if !lockStep(b.System) && !b.System.Program().(*kernel.Field).BothSchedulers {
+		return
+	}
+	round, anyRound := b.labeller.tasks[kernel.Task{Verb: kernel.Round}]
+	takesRound := func(state uint32) bool {
+		edge, hi := b.graph.edges(state)
+		return anyRound && edge < hi && b.graph.label(edge).task == round
+	}
 	var unsettled []func(uint32) bool
 	for _, claim := range b.Plan.Claims {
 		if claim.Temporal == judge.Terminates {
@@ -230,7 +239,7 @@ func (b *builder) measureSettling(ctx context.Context) {
 		return
 	}
 	if worst, bounded := b.graph.settling(ctx, func(state uint32) bool {
-		return slices.ContainsFunc(unsettled, func(bad func(uint32) bool) bool { return bad(state) })
+		return takesRound(state) && slices.ContainsFunc(unsettled, func(bad func(uint32) bool) bool { return bad(state) })
 	}); bounded {
 		b.outcome.Settling = &worst
 	}

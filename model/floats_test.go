@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
@@ -24,10 +25,10 @@ func TestCollectionsRefuseNegativeZeroAndNaN(t *testing.T) {
 			"a value":        func() { table.With(0, bad) },
 			"a field":        func() { model.SeqOf(reading{}).With(0, reading{[1]float32{float32(bad)}}) },
 		} {
-			assert.ErrorContains(t, kernel.Guard(put), fmt.Sprintf("is %v, which a state or message cannot hold", bad), name)
+			require.ErrorContains(t, kernel.Guard(put), fmt.Sprintf("is %v, which a state or message cannot hold", bad), name)
 		}
 		_, err := kernel.Unpack[model.Seq[float64]](append(append([]byte{1}, kernel.Pack(bad)...), 0))
-		assert.Error(t, err)
+		require.Error(t, err)
 	}
 	assert.Equal(t, "[0 -1.5 +Inf]", seq.Append(-1.5, math.Inf(1)).String())
 }

@@ -56,8 +56,7 @@ func Field[X comparable](name string, program field.Program[X], on topology.Clas
 		return d
 	}
 	// Naming the weights keeps a sampler from drawing its own, beside which any area would be tiny.
-	s = s.Default(Scope{Instances: topology.Selection{Weights: topology.FileWeights}})
-	return s.DefaultFor(selfStabilizing, Scope{Params: map[string]string{"start": string(kernel.StartAny)}})
+	return s.Default(Scope{Instances: topology.Selection{Weights: topology.FileWeights}})
 }
 
 func parseScheduler(text string) (string, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/judge"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -41,10 +42,14 @@ func describe(w io.Writer, algorithm spec.Spec) error {
 		fmt.Fprintf(w, "%s\n\n", plan.Description)
 	}
 	signature := plan.Program.Signature()
-	printTable(w, "", [][]string{
+	facts := [][]string{
 		{"Model:", string(signature.Kind)}, {"Networks:", plan.Class.String()},
 		{"A node knows:", signature.Knows.String()}, {"Default scope:", explorer.DescribeScope(plan)},
-	})
+	}
+	if open := plan.Open() & (topology.Known(signature.Knows) | topology.AnyPorts); open != 0 {
+		facts = append(facts, []string{"Then varied:", open.String()})
+	}
+	printTable(w, "", facts)
 	var params, variants [][]string
 	for _, param := range plan.Params {
 		params = append(params, []string{param.Name + "=" + param.Value, param.Help})

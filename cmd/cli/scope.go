@@ -82,7 +82,7 @@ func (f *scopeFlags) addNetworks(cmd *cobra.Command) {
 	flags.StringVar(&f.topology, "topology", "",
 		"ring, biring, line, star, complete, grid, tree, connected, strongly-connected, a `file`, or - for stdin")
 	flags.BoolVar(&f.directed, "directed", false, "read an edge list as arcs")
-	flags.Var(into(&f.scope.Instances.Ports, "fixed|all", topology.ParsePorts), "ports", "port numberings")
+	flags.Var(into(&f.scope.Instances.Ports, "fixed|all", topology.ParsePorts), "ports", "port numberings (default: fixed, and then the others)")
 	completeChoices(cmd, "ports")
 	_ = cmd.RegisterFlagCompletionFunc("topology",
 		func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -95,10 +95,10 @@ func (f *scopeFlags) addInstances(cmd *cobra.Command) {
 	f.addNetworks(cmd)
 	flags, chosen := cmd.Flags(), &f.scope.Instances
 	flags.Var(into(&chosen.UIDs, "UIDS", topology.ParseUIDs), "uids",
-		"all, 1..K, ascending, descending, random, bit-reversal, identical, or a list such as 3,1,2")
+		"all, 1..K, ascending, descending, random, bit-reversal, identical, or a list such as 3,1,2 (default: all, and then with gaps)")
 	flags.Var(into(&chosen.Weights, "file|unit|all|ties", topology.ParseWeights), "weights",
-		"edge weights; all is every order of the edges, and ties adds equal ones")
-	flags.Var(into(&chosen.Root, "least|UID|all", topology.ParseRoot), "root", "the root of a rooted algorithm")
+		"edge weights; all is every order of the edges, and ties adds equal ones (default: a file's, or unit and then ties)")
+	flags.Var(into(&chosen.Root, "least|UID|all", topology.ParseRoot), "root", "the root (default: least, and then all)")
 	flags.Uint64Var(&chosen.Seed, "seed", 1, "the seed of every random choice")
 	completeChoices(cmd, "weights")
 }

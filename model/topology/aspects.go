@@ -30,6 +30,19 @@ const spareUIDs = 2
 // maxLabelled is the most networks that AnyPositions lists.
 const maxLabelled = 2000
 
+// Known returns the aspects that an algorithm declares that it reads. Its use of ports needs no declaration.
+func Known(knows model.Knowledge) (known Aspects) {
+	for knowledge, aspect := range map[model.Knowledge]Aspects{
+		model.KnowsUID: AnyUIDs, model.KnowsNeighbourUIDs: AnyUIDs, model.KnowsWeights: AnyWeights,
+		model.KnowsRoot: AnyRoot, model.KnowsIDs: AnyPositions,
+	} {
+		if knows.Has(knowledge) {
+			known |= aspect
+		}
+	}
+	return known
+}
+
 // Has reports whether a includes all of other.
 func (a Aspects) Has(other Aspects) bool { return a&other == other }
 
@@ -50,7 +63,8 @@ func (a Aspects) String() string {
 	return strings.Join(names, " × ")
 }
 
-// Open returns the aspects that the selection neither pins nor has in full already. A network's own weights pin those.
+// Open returns the aspects that the selection neither pins nor has in full already. A network's own weights pin those,
+// and ports pin the order of the nodes too, since fixed ones follow it.
 func (s Selection) Open(class Class, knows model.Knowledge) (open Aspects) {
 	resolved := s.Resolve(class, knows)
 	for aspect, isOpen := range map[Aspects]bool{
@@ -58,7 +72,7 @@ func (s Selection) Open(class Class, knows model.Knowledge) (open Aspects) {
 		AnyWeights:   s.Weights == "" && class != Components && !slices.ContainsFunc(s.Networks, isWeighted),
 		AnyUIDs:      s.UIDs.IsZero(),
 		AnyRoot:      s.Root == "" && resolved.Root != AllRoots,
-		AnyPositions: len(s.Networks) == 0 && !resolved.Family.Single(),
+		AnyPositions: s.Ports == "" && len(s.Networks) == 0 && !resolved.Family.Single(),
 	} {
 		if isOpen {
 			open |= aspect

@@ -102,7 +102,7 @@ func TestOpenAspects(t *testing.T) {
 	require.NoError(t, err)
 	open := func(s topology.Selection) topology.Aspects { return s.Open(topology.Graphs, model.KnowsUID) }
 	require.Equal(t, topology.AnyPorts|topology.AnyUIDs|topology.AnyRoot, open(topology.Selection{Networks: []*model.Network{weighted}}))
-	require.Equal(t, topology.AnyWeights|topology.AnyPositions,
+	require.Equal(t, topology.AnyWeights,
 		open(topology.Selection{Ports: topology.FixedPorts, UIDs: topology.AllOrders(), Root: topology.LeastRoot}))
 }
 

@@ -155,12 +155,15 @@ func (p *Plan) Space(n int) (*topology.Space, error) {
 	return p.Instances.Space(p.Class, p.Program.Signature().Knows, n)
 }
 
-// Open returns the aspects of an instance that nothing pins. A field program has no ports and no root.
+// Open returns the aspects of an instance that nothing pins. A field program has no ports and no root, and a start
+// that lists its exports pins the UIDs and weights that they speak of.
 func (p *Plan) Open() topology.Aspects {
-	signature := p.Program.Signature()
-	open := p.Instances.Open(p.Class, signature.Knows)
-	if signature.Kind == kernel.KindField {
-		open &^= topology.AnyPorts | topology.AnyRoot
+	open := p.Instances.Open(p.Class, p.Program.Signature().Knows)
+	switch field, isField := p.Program.(*kernel.Field); {
+	case !isField:
+		return open
+	case field.Start == kernel.StartGiven:
+		return 0
 	}
-	return open
+	return open & (topology.AnyUIDs | topology.AnyWeights)
 }

@@ -14,10 +14,12 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// The samples of one size: at most so many, within so much work. A step of a random run costs its nodes and links.
+// The samples of one size are so many as fit their budget, or a few if those fit that of a pass. A step of a random run
+// costs its nodes and links.
 const (
-	mostSamples, sampleBudget = 256, passBudget / 4
-	// leastSearched is the fewest instances that are worth searching whole. With fewer, random runs are added.
+	leastSamples, mostSamples = 4, 256
+	sampleBudget              = passBudget / 4
+	// leastSearched is the fewest instances that are enough if searched whole. With fewer, random runs are added.
 	leastSearched = 8
 )
 
@@ -41,10 +43,11 @@ func (w *widening) sample(ctx context.Context) error {
 	w.Job.Plan = w.plan
 	rank := rank{varied: w.wanted() | w.open&topology.AnyPorts, beyond: true, sampled: true}
 	random := rand.New(rand.NewPCG(max(w.plan.Instances.Seed, 1), uint64(w.n)))
-	drawn := make(list, min(sampleBudget/w.each, mostSamples))
-	if !w.searches && len(drawn) == 0 {
-		drawn = make(list, 1)
+	count := min(max(sampleBudget/w.each, leastSamples), passBudget/w.each, mostSamples)
+	if !w.searches {
+		count = max(count, 1)
 	}
+	drawn := make(list, count)
 	for i := range drawn {
 		drawn[i] = w.space.Draw(random, rank.varied)
 	}

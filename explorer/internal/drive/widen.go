@@ -18,8 +18,8 @@ import (
 const (
 	// passBudget is the most that one pass over a wider space may take.
 	passBudget = 240_000
-	// A search costs so much for each node and link before it starts, and so much for each state.
-	searchWork, stateWork = 100, 4
+	// searchWork is what a search costs for each node and link before it starts. Each state adds one.
+	searchWork = 100
 	// placedWork is how many times slower a sweep is once conditions read positions.
 	placedWork = 4
 )
@@ -93,7 +93,7 @@ func (w *widening) pilot(ctx context.Context) (bool, error) {
 	w.Job.Plan = oblivious.Watch(w.plan, w.space, w.told)
 	outcome, err := w.take(ctx, last, passBudget/4)
 	if w.each = w.work(&outcome.Tally, last); outcome.Stopped != "" {
-		w.each = passBudget
+		w.each = passBudget + 1
 	}
 	// A violation here is another shard's to report.
 	return outcome.Finding == nil && w.goesOn(), err
@@ -103,7 +103,7 @@ func (w *widening) pilot(ctx context.Context) (bool, error) {
 func (w *widening) work(tally *job.Tally, instances sweep.Instances) uint64 {
 	size := uint64(w.n + len(instances.At(0).Network.Links()))
 	if w.searches {
-		return size*searchWork + tally.States*stateWork
+		return size*searchWork + tally.States
 	}
 	if w.told.Placed() {
 		size *= placedWork
@@ -192,7 +192,7 @@ func (w *widening) take(ctx context.Context, instances sweep.Instances, budget u
 	s := &scan{pass: w.pass(instances, 0, count, rank{beyond: true})}
 	search := job.Search{Workers: 1, Memory: w.Memory, MaxSteps: -1}
 	for index, spent := uint64(0), uint64(0); index < count && total.Stopped == ""; index++ {
-		search.MaxStates = (budget-min(spent, budget))/stateWork + 1
+		search.MaxStates = budget - min(spent, budget) + 1
 		outcome, err := s.explore(ctx, index, search)
 		if err != nil {
 			return total, err

@@ -100,14 +100,7 @@ func WatchProperties(plan *spec.Plan, told *Told) *spec.Plan {
 func (w *watcher) watchProperties(plan *spec.Plan) *spec.Plan {
 	signature := plan.Program.Signature()
 	w.kind, w.open = signature.Kind, plan.Open()
-	for knowledge, aspect := range map[model.Knowledge]topology.Aspects{
-		model.KnowsUID: topology.AnyUIDs, model.KnowsNeighbourUIDs: topology.AnyUIDs, model.KnowsWeights: topology.AnyWeights,
-		model.KnowsRoot: topology.AnyRoot, model.KnowsIDs: topology.AnyPositions,
-	} {
-		if signature.Knows.Has(knowledge) {
-			w.algorithm.Or(uint32(aspect))
-		}
-	}
+	w.algorithm.Or(uint32(topology.Known(signature.Knows)))
 	watched := *plan
 	watched.Claims = nil
 	for _, claim := range plan.Claims {

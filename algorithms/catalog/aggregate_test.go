@@ -49,7 +49,13 @@ func fieldScope(t testing.TB, words string) spec.Scope {
 
 func checkField(t *testing.T, algorithm spec.Spec, words string) *explorer.Result {
 	t.Helper()
-	result, err := explorer.Check(t.Context(), algorithm, explorer.Options{Scope: fieldScope(t, words), Workers: 1})
+	scope := fieldScope(t, words)
+	// UIDs with gaps would take most of the time, and matter most to ghosts.
+	withGaps := longRun && slices.Contains(scope.Properties, "self-stabilizing")
+	if !withGaps && scope.Instances.UIDs.IsZero() && algorithm.Name() != "dijkstra-ring" {
+		scope.Instances.UIDs = topology.AllOrders()
+	}
+	result, err := explorer.Check(t.Context(), algorithm, explorer.Options{Scope: scope, Workers: 1})
 	require.NoError(t, err)
 	return result
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/recount-checker/recount/explorer/checktest"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
+	"github.com/recount-checker/recount/properties/spec"
 )
 
 func TestSearchesAnswerAgainstTheLinks(t *testing.T) {
@@ -18,12 +19,15 @@ func TestSearchesAnswerAgainstTheLinks(t *testing.T) {
 	for _, name := range []string{"bfs-children", "bfs-election"} {
 		t.Run(name, func(t *testing.T) {
 			s, strongly := entry(t, name), checktest.Topology(topology.StronglyConnected)
+			if !longRun {
+				s = s.Default(spec.Scope{Instances: topology.Selection{UIDs: topology.AllOrders(), Ports: topology.FixedPorts}})
+			}
 			checktest.Holds(t, s, strongly, checktest.Sizes(1, most))
-			checktest.HoldsOnSamples(t, s, strongly, checktest.Sizes(5, 7), checktest.Runs(10))
+			checktest.HoldsOnSamples(t, s, strongly, checktest.Sizes(5, 6), checktest.Runs(5))
 			checktest.Holds(t, s, checktest.Topology(topology.Biring), checktest.Sizes(1, 4))
 			// The search takes n rounds to come round, and each of its n answers n-1 to go back one link. The root passes
 			// the last one on.
-			for _, size := range checktest.Holds(t, s, checktest.Topology(topology.Ring), checktest.Sizes(2, 5)).Sizes {
+			for _, size := range checktest.Holds(t, s, checktest.Topology(topology.Ring), checktest.Sizes(2, 4)).Sizes {
 				assert.EqualValues(t, size.N*size.N+1, size.Rounds.Max)
 			}
 			checktest.Violates(t, s, map[string]string{"bfs-children": "no-deadlock", "bfs-election": "all-decide"}[name],

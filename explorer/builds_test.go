@@ -103,6 +103,19 @@ func TestTrustIsInTheScopeAndDoesNotOutlastTheFlag(t *testing.T) {
 	}
 }
 
+func TestAnotherBuildsJobWithOtherDefaultsIsRedoneEvenOnTrust(t *testing.T) {
+	earlier := ghs.Spec.Default(spec.Scope{Instances: topology.Selection{Weights: topology.UnitWeights}})
+	options := byAnotherBuild(t, earlier, sized(2, 2), 0)
+	options.TrustStored = true
+	result := check(t, ghs.Spec, options)
+	assert.Zero(t, result.Resumed)
+	assert.Equal(t, check(t, ghs.Spec, sized(2, 2)).Scope, result.Scope)
+
+	options = byAnotherBuild(t, earlier, sized(2, 2), 0)
+	_, err := explorer.Check(t.Context(), toNine(natural), options)
+	require.ErrorContains(t, err, "another job")
+}
+
 func TestTrustTakesTheFurthestWorkEvenAfterARedoHasBegun(t *testing.T) {
 	options := byAnotherBuild(t, toNine(natural), sized(2, 3), 0)
 	options.MaxStates = 50

@@ -64,7 +64,7 @@ func (d *Driver) resume() error {
 	}
 	id := &d.Record.Job
 	switch {
-	case foreign != nil && d.saver.trust && id.SameClaims(&foreign.Record.Job) && foreign.isAhead(own):
+	case foreign != nil && d.saver.trust && id.SameJob(&foreign.Record.Job) && foreign.isAhead(own):
 		id.Trust(foreign.Record)
 		d.saver.name = checkpoint.Name(id.Build.Executable + " on trust")
 		d.adopt(foreign)
@@ -105,11 +105,21 @@ func (d *Driver) load() (own, foreign *stored, err error) {
 			return nil, nil, err
 		case s.Record.Job.Build == d.Record.Job.Build && len(s.Record.Job.Caveats) == 0:
 			own = s
-		case s.isAhead(foreign) || s.Record.Job.Build == d.Record.Job.Build && !foreign.isAhead(s):
+		case foreign == nil || d.prefers(s, foreign):
 			foreign = s
 		}
 	}
 	return own, foreign, nil
+}
+
+// prefers ranks the checkpoints that are not all this build's work: those of this very job first, then the further, and
+// then this build's continuation on trust.
+func (d *Driver) prefers(s, other *stored) bool {
+	id := &d.Record.Job
+	if same := id.SameJob(&s.Record.Job); same != id.SameJob(&other.Record.Job) {
+		return same
+	}
+	return s.isAhead(other) || s.Record.Job.Build == id.Build && !other.isAhead(s)
 }
 
 func (d *Driver) vet(s *stored) error {
@@ -117,7 +127,7 @@ func (d *Driver) vet(s *stored) error {
 	if was == nil || s.Cursor.Done < 0 {
 		return errors.New("it is damaged")
 	}
-	match := id.AsksAs
+	match := id.Resembles
 	if was.Job.Build == id.Build {
 		match = id.Match
 	}
@@ -166,7 +176,9 @@ func (d *Driver) inherit(s *stored) {
 	}
 	note := fmt.Sprintf("%s holds work of another build, which %s %s states or instances (%s); it is left intact, and %s",
 		filepath.Join(d.Checkpoint, s.name), state, humanize.Comma(int64(held)), describeStored(s.Record), fate)
-	if !d.saver.trust {
+	if !d.Record.Job.SameJob(&s.Record.Job) {
+		note += ", since its scope or properties differ"
+	} else if !d.saver.trust {
 		note += "; --trust-stored would take all of it as it is"
 	}
 	d.notify(note)

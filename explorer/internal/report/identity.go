@@ -40,8 +40,7 @@ type Identity struct {
 	// Caveats end the scope. They say what stored work, from an older format or taken on trust, leaves unproved.
 	Caveats job.Names `json:"caveats,omitempty"`
 
-	// keyFor gives the Key that the job would have with other claims. These two are not stored.
-	keyFor        func([]Claim) string
+	// atomicCrashes is not stored.
 	atomicCrashes bool
 }
 
@@ -75,15 +74,14 @@ func New(plan *spec.Plan, options ...any) *Record {
 		"setting": plan.Setting, "any_ports": given.Ports == "", "any_weights": given.Weights == "",
 		"any_uids": given.UIDs.IsZero(), "any_root": given.Root == "",
 	})
-	id.keyFor = func(claims []Claim) string { return key(plan, claims, options) }
-	id.Key, id.Choices = id.keyFor(id.Claims), string(choices)
+	id.Key, id.Choices = key(plan, options), string(choices)
 	return &Record{Job: id, Shards: 1}
 }
 
 // key must stay as the first release computed it, or its checkpoints would belong to other jobs.
-func key(plan *spec.Plan, claims []Claim, options []any) string {
+func key(plan *spec.Plan, options []any) string {
 	var names, bounds []string
-	for _, claim := range claims {
+	for _, claim := range plan.Claims {
 		names = append(names, claim.Name)
 	}
 	s := plan.Setting
@@ -136,7 +134,7 @@ func possibleVerbs(plan *spec.Plan) []string {
 // Match says why work stored under another identity is not a part of this very job, done by this very build.
 func (id *Identity) Match(stored *Identity) error {
 	switch {
-	case id.Key != stored.Key || id.Sampled != stored.Sampled || id.Version == stored.Version && id.Choices != stored.Choices:
+	case !id.SameJob(stored):
 		return id.otherJob(stored)
 	case id.Build != stored.Build:
 		return errors.New("it was made by another build, in which the algorithm or its properties may have changed")
@@ -148,12 +146,20 @@ func (id *Identity) Match(stored *Identity) error {
 	return nil
 }
 
-// AsksAs says why another build's work was not done for the same command. That build may claim other properties.
-func (id *Identity) AsksAs(stored *Identity) error {
-	if id.keyFor(stored.Claims) != stored.Key || stored.Version > 0 && id.Choices != stored.Choices {
+// Resembles says why another build's work cannot be for the same command. That build may have had other defaults and
+// claims, so only the algorithm and the sizes must agree.
+func (id *Identity) Resembles(stored *Identity) error {
+	sizes, _, _ := strings.Cut(id.Scope, ",")
+	if id.Algorithm != stored.Algorithm || !strings.HasPrefix(stored.Scope, sizes+",") {
 		return id.otherJob(stored)
 	}
 	return nil
+}
+
+// SameJob reports whether both cover the same instances, setting and properties, in whatever build. A job of the first
+// release stands for the first pass of any that differs only in its Choices.
+func (id *Identity) SameJob(stored *Identity) bool {
+	return id.Key == stored.Key && id.Sampled == stored.Sampled && (id.Version != stored.Version || id.Choices == stored.Choices)
 }
 
 func (id *Identity) otherJob(stored *Identity) error {
@@ -162,11 +168,6 @@ func (id *Identity) otherJob(stored *Identity) error {
 		differs = ", with other properties, networks or options"
 	}
 	return fmt.Errorf("it belongs to another job: %s (%s)%s", stored.Algorithm, stored.Scope, differs)
-}
-
-// SameClaims reports whether both have claims of the same names.
-func (id *Identity) SameClaims(stored *Identity) bool {
-	return slices.EqualFunc(id.Claims, stored.Claims, func(a, b Claim) bool { return a.Name == b.Name })
 }
 
 func (id *Identity) sameShapes(stored *Identity) bool {
@@ -178,7 +179,7 @@ func (id *Identity) sameShapes(stored *Identity) bool {
 // CanRepeat reports whether another build's search is good for this job, provided that its steps and conditions give
 // the same results when they are run again.
 func (id *Identity) CanRepeat(stored *Identity) bool {
-	return id.sameShapes(stored) && len(stored.Caveats) == 0 && (stored.Version > 0 || stored.judgedAsNow(id))
+	return id.SameJob(stored) && id.sameShapes(stored) && len(stored.Caveats) == 0 && (stored.Version > 0 || stored.judgedAsNow(id))
 }
 
 // Trust puts into the scope that the job goes on from another build's record.

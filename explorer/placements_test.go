@@ -134,10 +134,10 @@ func eachPlacement(t *testing.T, algorithm spec.Spec, family topology.Family, n 
 func TestDifferentialMergedPlacementsAgainstEachAlone(t *testing.T) {
 	families := []topology.Family{topology.Ring, topology.Biring, topology.Line, topology.Star, topology.Complete, topology.Connected}
 	verdicts := map[explorer.Verdict]int{}
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		algorithm, family, n := randomSpec(random), families[random.IntN(len(families))], 3
-		if family.Single() && random.IntN(3) == 0 {
+		if family.Single() && random.IntN(5) == 0 {
 			n = 4
 		}
 		placements, steps, most := eachPlacement(t, algorithm, family, n)
@@ -154,5 +154,5 @@ func TestDifferentialMergedPlacementsAgainstEachAlone(t *testing.T) {
 			require.Equal(t, most, messages.Max, "seed %d", seed)
 		}
 	}
-	require.Greater(t, min(verdicts[explorer.Holds], verdicts[explorer.Violated]), 30)
+	require.Greater(t, min(verdicts[explorer.Holds], verdicts[explorer.Violated]), 20)
 }

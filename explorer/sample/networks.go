@@ -90,8 +90,8 @@ func edgesOf(net *model.Network) (edges [][2]int) {
 	return edges
 }
 
-func drawWeights(t *rapid.T, edges int) []model.Distance {
-	heaviest := rapid.SampledFrom([]int{1, edges + 1, 3, 1000, 2, 10}).Draw(t, "heaviest")
+func drawWeights(t *rapid.T, edges, most int) []model.Distance {
+	heaviest := min(rapid.SampledFrom([]int{1, edges + 1, 3, 1000, 2, 10}).Draw(t, "heaviest"), most)
 	random, weights := entropy(t), make([]model.Distance, edges)
 	for edge := range weights {
 		weights[edge] = model.Distance(1+random.IntN(heaviest)) * model.Unit

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"strings"
 
@@ -126,7 +127,11 @@ func (s *sampler) describe() string {
 		varied.Instances.UIDs, edits = s.chosen.UIDs, append(edits, "every order of UIDs 1..n", "any distinct UIDs")
 	}
 	if s.anyWeights {
-		varied.Instances.Weights, edits = topology.UnitWeights, append(edits, "unit weights", "any whole weights")
+		weights := "any whole weights"
+		if most := s.heaviest(); most < math.MaxInt {
+			weights = fmt.Sprintf("whole weights up to %d", most)
+		}
+		varied.Instances.Weights, edits = topology.UnitWeights, append(edits, "unit weights", weights)
 	}
 	return fmt.Sprintf("%d runs with seed %d, drawn from %s", s.options.Runs, s.options.Seed,
 		strings.NewReplacer(edits...).Replace(report.DescribeScope(&varied)))

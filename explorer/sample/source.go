@@ -2,6 +2,7 @@ package sample
 
 import (
 	"context"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -131,6 +132,14 @@ func (s *source) freeWeights() bool {
 	return s.anyWeights || s.chosen.Weights == topology.AllWeights || s.chosen.Weights == topology.TiedWeights
 }
 
+// heaviest keeps a field program's weights small, since its areas are, and its distances may count up in single steps.
+func (s *source) heaviest() int {
+	if s.anyWeights && s.plan.Program.Signature().Kind == kernel.KindField {
+		return 3
+	}
+	return math.MaxInt
+}
+
 func (s *source) anySize() *rapid.Generator[model.Instance] {
 	return rapid.Custom(func(t *rapid.T) model.Instance {
 		templates, err := s.templates(rapid.SampledFrom(s.plan.Sizes).Draw(t, "n"))
@@ -151,7 +160,7 @@ func (s *source) draw(t *rapid.T, templates []model.Instance, how order) model.I
 		}
 	}
 	if s.freeWeights() {
-		instance.Network = withWeights(instance.Network, drawWeights(t, len(edgesOf(instance.Network))))
+		instance.Network = withWeights(instance.Network, drawWeights(t, len(edgesOf(instance.Network)), s.heaviest()))
 	}
 	if s.chosen.Ports == topology.AllPorts {
 		instance.Network = withShuffledPorts(instance.Network, random)

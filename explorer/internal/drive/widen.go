@@ -18,8 +18,10 @@ import (
 const (
 	// passBudget is the most that one pass over a wider space may take.
 	passBudget = 240_000
-	// searchWork is what a search costs for each node and link before it starts. Each state adds one.
+	// searchWork is what a search costs for each node and link before it starts. Each state and each transition adds one.
 	searchWork = 100
+	// workPerState turns a budget into a limit on states.
+	workPerState = 4
 	// placedWork is how many times slower a sweep is once conditions read positions.
 	placedWork = 4
 )
@@ -103,7 +105,7 @@ func (w *widening) pilot(ctx context.Context) (bool, error) {
 func (w *widening) work(tally *job.Tally, instances sweep.Instances) uint64 {
 	size := uint64(w.n + len(instances.At(0).Network.Links()))
 	if w.searches {
-		return size*searchWork + tally.States
+		return size*searchWork + tally.States + tally.Transitions
 	}
 	if w.told.Placed() {
 		size *= placedWork
@@ -192,7 +194,7 @@ func (w *widening) take(ctx context.Context, instances sweep.Instances, budget u
 	s := &scan{pass: w.pass(instances, 0, count, rank{beyond: true})}
 	search := job.Search{Workers: 1, Memory: w.Memory, MaxSteps: -1}
 	for index, spent := uint64(0), uint64(0); index < count && total.Stopped == ""; index++ {
-		search.MaxStates = budget - min(spent, budget) + 1
+		search.MaxStates = (budget-min(spent, budget))/workPerState + 1
 		outcome, err := s.explore(ctx, index, search)
 		if err != nil {
 			return total, err

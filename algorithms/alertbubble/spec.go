@@ -68,7 +68,7 @@ func define(name string, repaired bool, vary func(program) field.Program[State])
 			DefaultFor("extinguished", spec.Scope{Params: map[string]string{"scenario": "late-pulse"}}).
 			DefaultFor("count-correct", counts("on")).
 			DefaultFor("self-stabilizing", counts("off")). // Arbitrary counts on three nodes make millions of starts.
-			Default(spec.Sizes(1, 5))
+			Default(spec.Scope{MinSize: 1, MaxSize: 5, Instances: topology.Selection{Weights: topology.FileWeights}})
 		if scenario == "clear" { // From a clean start nothing would ever happen, and no count matters.
 			s = s.Default(spec.Scope{Params: map[string]string{"start": "any", "counts": "off"}})
 		}

@@ -35,7 +35,8 @@ func define(vary func(Program) field.Program[State]) spec.Spec {
 			properties.Coverage(leads, area),
 			properties.ClustersConnected(cluster),
 		).Offer(clusterIsCandidate, lowestNearestLeader).
-			Default(spec.Sizes(1, 5)).DefaultFromAny(spec.Sizes(1, 2)).With(spec.Marks(mark))
+			Default(spec.Scope{MinSize: 1, MaxSize: 5, Instances: topology.Selection{Weights: topology.FileWeights}}).
+			DefaultFromAny(spec.Sizes(1, 2)).With(spec.Marks(mark))
 	})
 }
 

@@ -259,5 +259,6 @@ func TestCountShowsANodeCountedTwice(t *testing.T) {
 		}
 		return nil
 	}))
-	assert.Equal(t, 4, checktest.Violates(t, onGraphs(program, counted), "counted").N)
+	unweighted := checktest.Scope(spec.Scope{Instances: topology.Selection{Weights: topology.UnitWeights}})
+	assert.Equal(t, 4, checktest.Violates(t, onGraphs(program, counted), "counted", unweighted).N)
 }

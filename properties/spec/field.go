@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -55,8 +56,7 @@ func Field[X comparable](name string, program field.Program[X], on topology.Clas
 		d.details = []Detail{{settle: settleStart}}
 		return d
 	}
-	// Naming the weights keeps a sampler from drawing its own, beside which any area would be tiny.
-	return s.Default(Scope{Instances: topology.Selection{Weights: topology.FileWeights}})
+	return s
 }
 
 func parseScheduler(text string) (string, error) {
@@ -193,6 +193,7 @@ func (s Spec) OnUnitWeights(claim string) Spec {
 		if !slices.ContainsFunc(d.claims, func(p properties.Property) bool { return named(p.Claim()) }) {
 			d.err = errors.Join(d.err, fmt.Errorf("OnUnitWeights names %q, which is not among its claims", claim))
 		}
+		d.defaults.Instances.Weights = cmp.Or(d.defaults.Instances.Weights, topology.FileWeights)
 		d.details = append(slices.Clip(d.details), Detail{settle: func(p *Plan, selected []string) error {
 			if hasUnitWeights(p.Instances) {
 				return nil

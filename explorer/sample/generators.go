@@ -40,7 +40,9 @@ func Networks(family topology.Family, n int) *rapid.Generator[*model.Network] {
 
 // Weighted generates copies of a network with whole weights: all 1, small with many ties, distinct, or far apart.
 func Weighted(net *model.Network) *rapid.Generator[*model.Network] {
-	return rapid.Custom(func(t *rapid.T) *model.Network { return withWeights(net, drawWeights(t, len(edgesOf(net)), math.MaxInt)) })
+	return rapid.Custom(func(t *rapid.T) *model.Network {
+		return withWeights(net, drawWeights(t, len(edgesOf(net)), math.MaxInt))
+	})
 }
 
 // Instances generates the instances that [Run] draws from for a Spec and a scope. It shrinks towards small ones.

@@ -17,7 +17,7 @@ import (
 // The samples of one size are so many as fit their budget, or a few if those fit that of a pass. A step of a random run
 // costs its nodes and links.
 const (
-	leastSamples, mostSamples = 4, 256
+	leastSamples, mostSamples = 4, 64
 	sampleBudget              = passBudget / 4
 	// leastSearched is the fewest instances that are enough if searched whole. With fewer, random runs are added.
 	leastSearched = 8

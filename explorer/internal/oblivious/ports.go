@@ -108,7 +108,10 @@ func compareMessages(a, b kernel.Value) int {
 
 // alike reports whether every order of the inbox leads to next.
 func (x *inboxes) alike(state kernel.Value, inbox []kernel.Value, next kernel.Value) bool {
-	if len(inbox) > longestInbox {
+	switch {
+	case !slices.ContainsFunc(inbox, func(message kernel.Value) bool { return message != inbox[0] }):
+		return true
+	case len(inbox) > longestInbox:
 		return false
 	}
 	key := bag{state: state, ports: len(inbox)}

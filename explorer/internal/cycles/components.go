@@ -1,11 +1,11 @@
 package cycles
 
 import (
-	"context"
 	"iter"
 	"math"
 	"slices"
 
+	"github.com/recount-checker/recount/explorer/internal/search"
 	"github.com/recount-checker/recount/model"
 )
 
@@ -20,34 +20,37 @@ type loopRule struct {
 	unprompted bool
 }
 
-// permits reports whether a loop among the states inside may take an edge.
-func (g *graph) permits(rule *loopRule, edge uint32, inside func(uint32) bool) bool {
-	if to := g.to.at(edge); to == nowhere || !inside(to) {
-		return false
-	}
-	step := g.label(edge)
-	if step.idle || rule.unprompted && step.task == noTask {
-		return false
-	}
-	if rule.closed && step.flips {
-		for other, hi := g.outcomes(edge); other < hi; other++ {
-			if to := g.to.at(other); to == nowhere || !inside(to) {
-				return false
+// permitted returns the first edge from lo on that a loop among the states inside may take, or hi. Lo is a state's first
+// edge or follows a permitted one, so the outcomes of an action need to be scanned only at the first of them.
+func (g *graph) permitted(rule *loopRule, lo, hi uint32, inside func(uint32) bool) uint32 {
+	stays := func(edge uint32) bool { to := g.to.at(edge); return to != nowhere && inside(to) }
+	for edge := lo; edge < hi; edge++ {
+		step, permitted := g.label(edge), stays(edge)
+		if rule.closed && step.Flips && !step.Again {
+			_, end := g.outcomes(edge)
+			for other := edge + 1; other < end && permitted; other++ {
+				permitted = stays(other)
+			}
+			if !permitted {
+				edge = end - 1
 			}
 		}
+		if permitted && !step.Idle && (!rule.unprompted || step.Task != search.NoTask) {
+			return edge
+		}
 	}
-	return true
+	return hi
 }
 
-// A state's number in a splitter is 0 before its visit, its place on the stack from 1 during it, and then at least
-// firstHome.
+// A state's number in a tarjan is 0 before its visit, its place on the stack from 1 during it, and then at least
+// firstSCC.
 const (
-	firstHome = 1 << 31
-	homeless  = math.MaxUint32
+	firstSCC = 1 << 31
+	noSCC    = math.MaxUint32
 )
 
-// splitter finds strongly connected components by Tarjan's algorithm, without recursion.
-type splitter struct {
+// tarjan finds strongly connected components by Tarjan's algorithm, without recursion.
+type tarjan struct {
 	*graph
 	rule   *loopRule
 	number []uint32
@@ -59,16 +62,15 @@ type splitter struct {
 type call struct{ state, edge, low uint32 }
 
 // split emits the components among the states of inSet, each after all that it reaches. Emit must give every member a
-// number of at least firstHome.
-func (s *splitter) split(ctx context.Context, roots iter.Seq[uint32], emit func(members []uint32)) {
+// number of at least firstSCC.
+func (s *tarjan) split(roots iter.Seq[uint32], emit func(members []uint32)) {
 	inside := s.inSet.has
-	visits := 0
 	for root := range roots {
 		if s.number[root] == 0 {
 			s.enter(root)
 		}
 		for len(s.calls) > 0 {
-			if visits++; visits%(1<<16) == 0 && ctx.Err() != nil {
+			if s.halted {
 				s.calls, s.stack = s.calls[:0], s.stack[:0]
 				return
 			}
@@ -81,7 +83,7 @@ func (s *splitter) split(ctx context.Context, roots iter.Seq[uint32], emit func(
 	}
 }
 
-func (s *splitter) enter(state uint32) {
+func (s *tarjan) enter(state uint32) {
 	s.stack = append(s.stack, state)
 	s.number[state] = uint32(len(s.stack))
 	edge, _ := s.edges(state)
@@ -89,20 +91,21 @@ func (s *splitter) enter(state uint32) {
 }
 
 // advance returns the next state that the innermost call has yet to visit, or nowhere.
-func (s *splitter) advance(inside func(uint32) bool) uint32 {
+func (s *tarjan) advance(inside func(uint32) bool) uint32 {
 	top := &s.calls[len(s.calls)-1]
-	for _, hi := s.edges(top.state); top.edge < hi; top.edge++ {
-		if to := s.to.at(top.edge); to != top.state && s.permits(s.rule, top.edge, inside) {
-			if s.number[to] == 0 {
-				return to
-			}
-			top.low = min(top.low, s.number[to])
+	for _, hi := s.edges(top.state); ; top.edge++ {
+		if top.edge = s.permitted(s.rule, top.edge, hi, inside); top.edge >= hi {
+			return nowhere
 		}
+		to := s.to.at(top.edge)
+		if s.number[to] == 0 {
+			return to
+		}
+		top.low = min(top.low, s.number[to])
 	}
-	return nowhere
 }
 
-func (s *splitter) leave(emit func(members []uint32)) {
+func (s *tarjan) leave(emit func(members []uint32)) {
 	done := s.calls[len(s.calls)-1]
 	s.calls = s.calls[:len(s.calls)-1]
 	if place := s.number[done.state]; done.low == place {
@@ -114,15 +117,15 @@ func (s *splitter) leave(emit func(members []uint32)) {
 	caller.low = min(caller.low, done.low)
 }
 
-func (s *splitter) renumber(members []uint32, number uint32) {
+func (s *tarjan) renumber(members []uint32, number uint32) {
 	for _, state := range members {
 		s.number[state] = number
 	}
 }
 
-// newSplitter prepares to split all the states within a rule, which it also returns.
-func newSplitter(g *graph, rule *loopRule) (*splitter, iter.Seq[uint32]) {
-	s := &splitter{graph: g, rule: rule, number: make([]uint32, g.states()), inSet: make(stateSet, g.states()/64+1)}
+// newTarjan prepares to split all the states within a rule, which it also returns.
+func newTarjan(g *graph, rule *loopRule) (*tarjan, iter.Seq[uint32]) {
+	s := &tarjan{graph: g, rule: rule, number: make([]uint32, g.states()), inSet: make(stateSet, g.states()/64+1)}
 	for state := range g.states() {
 		if rule.within(state) {
 			s.inSet.add(state)
@@ -137,16 +140,18 @@ func newSplitter(g *graph, rule *loopRule) (*splitter, iter.Seq[uint32]) {
 	}
 }
 
-// homes labels the states that lie on a loop that the rule accepts. Those with one label make up a largest set that
+// sccs labels the states that lie on a loop that the rule accepts. Those with one label make up a largest set that
 // such a loop can tour.
-type homes []uint32
+type sccs []uint32
 
-func (h homes) has(state uint32) bool { return h[state] >= firstHome && h[state] != homeless }
+func (h sccs) has(state uint32) bool { return h[state] >= firstSCC && h[state] != noSCC }
 
-// sifter narrows components down to homes.
-type sifter struct {
-	*splitter
-	nextHome uint32
+// fairnessFilter narrows SCCs down to the fair ones, by the refinement that checks a Streett automaton for emptiness
+// (Emerson and Lei) and finds the end components of a Markov decision process (de Alfaro): it removes the states and
+// actions that no accepted loop can use, and splits the rest again. An accepted loop always stays within one part.
+type fairnessFilter struct {
+	*tarjan
+	nextSCC uint32
 	// whole is the size of the set being split, and pending the sets to be split again.
 	whole   int
 	pending [][]uint32
@@ -161,35 +166,35 @@ type taskUse struct {
 	taken     bool
 }
 
-// findHomes returns nil if the rule accepts no loop.
-func (g *graph) findHomes(ctx context.Context, rule *loopRule) homes {
-	split, all := newSplitter(g, rule)
-	s := &sifter{splitter: split, nextHome: firstHome, whole: math.MaxInt, tasks: make([]taskUse, g.tasks)}
-	s.split(ctx, all, s.sift)
+// fairSCCs returns nil if the rule accepts no loop.
+func (g *graph) fairSCCs(rule *loopRule) sccs {
+	split, all := newTarjan(g, rule)
+	s := &fairnessFilter{tarjan: split, nextSCC: firstSCC, whole: math.MaxInt, tasks: make([]taskUse, len(g.tasks))}
+	s.split(all, s.filter)
 	clear(s.inSet)
-	for len(s.pending) > 0 && ctx.Err() == nil {
+	for len(s.pending) > 0 && !g.halted {
 		set := s.pending[len(s.pending)-1]
 		s.pending, s.whole = s.pending[:len(s.pending)-1], len(set)
 		s.renumber(set, 0)
 		for _, state := range set {
 			s.inSet.add(state)
 		}
-		s.split(ctx, slices.Values(set), s.sift)
+		s.split(slices.Values(set), s.filter)
 		for _, state := range set {
 			s.inSet.remove(state)
 		}
 	}
-	if s.nextHome == firstHome || ctx.Err() != nil {
+	if s.nextSCC == firstSCC || g.halted {
 		return nil
 	}
 	return s.number
 }
 
-// sift makes a component a home, drops it, or queues the part of it that may yet hold one.
-func (s *sifter) sift(members []uint32) {
-	s.renumber(members, s.nextHome)
+// filter accepts a component, drops it, or queues the part of it that may yet hold one.
+func (s *fairnessFilter) filter(members []uint32) {
+	s.renumber(members, s.nextSCC)
 	if !slices.ContainsFunc(members, s.rule.marked) {
-		s.renumber(members, homeless)
+		s.renumber(members, noSCC)
 		return
 	}
 	loops, leaks := s.survey(members)
@@ -200,7 +205,7 @@ func (s *sifter) sift(members []uint32) {
 		// Some of the edges that hold it together belong to actions that can leave it.
 		retry = slices.Clone(members)
 	case !slices.ContainsFunc(s.seen, func(task int32) bool { return s.starves(task, len(members)) }):
-		s.nextHome++
+		s.nextSCC++
 		return
 	case s.rule.fairness == model.StrongFairness:
 		retry = slices.DeleteFunc(slices.Clone(members), s.enablesStarved)
@@ -208,27 +213,31 @@ func (s *sifter) sift(members []uint32) {
 	if len(retry) > 0 {
 		s.pending = append(s.pending, retry)
 	}
-	s.renumber(members, homeless)
+	s.renumber(members, noSCC)
 }
 
 // survey records the tasks that a component enables and takes. It reports whether the component has an edge that a
 // loop may take, and whether it has an inner edge that a closed loop may not.
-func (s *sifter) survey(members []uint32) (loops, leaks bool) {
+func (s *fairnessFilter) survey(members []uint32) (loops, leaks bool) {
 	for _, task := range s.seen {
 		s.tasks[task] = taskUse{}
 	}
 	s.seen = s.seen[:0]
-	inside := func(state uint32) bool { return s.number[state] == s.nextHome }
+	inside := func(state uint32) bool { return s.number[state] == s.nextSCC }
 	if len(members) == 1 {
 		inside = func(state uint32) bool { return state == members[0] }
 	}
 	for _, state := range members {
-		for edge, hi := s.edges(state); edge < hi; edge++ {
-			permitted := s.permits(s.rule, edge, inside)
+		edge, hi := s.edges(state)
+		for next := s.permitted(s.rule, edge, hi, inside); edge < hi; edge++ {
+			permitted := edge == next
+			if permitted {
+				next = s.permitted(s.rule, edge+1, hi, inside)
+			}
 			loops = loops || permitted
 			leaks = leaks || s.rule.closed && !permitted && s.to.at(edge) != nowhere && inside(s.to.at(edge))
-			task := s.label(edge).task
-			if task == noTask {
+			task := s.label(edge).Task
+			if task == search.NoTask {
 				continue
 			}
 			use := &s.tasks[task]
@@ -245,15 +254,15 @@ func (s *sifter) survey(members []uint32) (loops, leaks bool) {
 }
 
 // starves reports whether even a tour of the whole component just surveyed is unfair to a task.
-func (s *sifter) starves(task int32, size int) bool {
+func (s *fairnessFilter) starves(task int32, size int) bool {
 	use := s.tasks[task]
 	return !use.taken && (s.rule.fairness == model.StrongFairness ||
 		s.rule.fairness == model.WeakFairness && use.enabledIn == size)
 }
 
-func (s *sifter) enablesStarved(state uint32) bool {
+func (s *fairnessFilter) enablesStarved(state uint32) bool {
 	for edge, hi := s.edges(state); edge < hi; edge++ {
-		if task := s.label(edge).task; task != noTask && !s.tasks[task].taken {
+		if task := s.label(edge).Task; task != search.NoTask && !s.tasks[task].taken {
 			return true
 		}
 	}

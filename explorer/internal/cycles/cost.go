@@ -1,7 +1,6 @@
 package cycles
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -11,8 +10,8 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// ledger is a breadth-first search over runs and what they have spent.
-type ledger struct {
+// costSearch is a breadth-first search over runs and what they have spent.
+type costSearch struct {
 	*graph
 	bound   *judge.CostBound
 	entries []entry
@@ -29,30 +28,30 @@ type entry struct {
 
 const entryBytes = uint64(unsafe.Sizeof(entry{}))
 
-func newLedger(g *graph, bound *judge.CostBound) *ledger {
-	l := &ledger{graph: g, bound: bound, record: make([]uint32, g.states())}
+func newCostSearch(g *graph, bound *judge.CostBound) *costSearch {
+	l := &costSearch{graph: g, bound: bound, record: make([]uint32, g.states())}
 	for state, hi := g.level(0); state < hi; state++ {
 		l.keep(entry{state: state, previous: nowhere})
 	}
 	return l
 }
 
-func (l *ledger) price(edge uint32) int {
+func (l *costSearch) price(edge uint32) int {
 	if l.bound.Measure == judge.Rounds {
 		return 1
 	}
-	return int(l.label(edge).sent)
+	return int(l.label(edge).Sent)
 }
 
 // spends reports whether the round without faults costs anything in a state. Only such rounds lie on loops, and no
 // other costs more.
-func (l *ledger) spends(state uint32) bool {
+func (l *costSearch) spends(state uint32) bool {
 	edge, hi := l.edges(state)
 	return edge < hi && l.price(edge) > 0
 }
 
 // keep makes a run the record of its state, in place of one of the same length.
-func (l *ledger) keep(e entry) {
+func (l *costSearch) keep(e entry) {
 	if held := l.record[e.state]; held != 0 && l.entries[held-1].steps == e.steps {
 		l.entries[held-1] = e
 		return
@@ -61,7 +60,7 @@ func (l *ledger) keep(e entry) {
 	l.record[e.state] = uint32(len(l.entries))
 }
 
-func (l *ledger) path(e entry) *path {
+func (l *costSearch) path(e entry) *path {
 	var edges []uint32
 	for ; e.previous != nowhere; e = l.entries[e.previous] {
 		edges = append(edges, e.edge)
@@ -72,12 +71,9 @@ func (l *ledger) path(e entry) *path {
 
 // extend offers each one-step extension of each run kept, shortest first, until offer returns false. It returns why it
 // gave up, if it did.
-func (l *ledger) extend(ctx context.Context, memory uint64, offer func(next entry, held *entry) bool) (gaveUp string) {
+func (l *costSearch) extend(memory uint64, offer func(next entry, held *entry) bool) (gaveUp string) {
 	for head := 0; head < len(l.entries); head++ { //nolint:intrange // The loop adds entries.
-		if head%(1<<12) == 0 && ctx.Err() != nil {
-			return context.Cause(ctx).Error()
-		}
-		if 2*entryBytes*uint64(len(l.entries)) > memory || len(l.entries) >= firstHome {
+		if 2*entryBytes*uint64(len(l.entries)) > memory || len(l.entries) >= firstSCC {
 			return "adding up the costs of its runs needs more than the memory limit"
 		}
 		from := l.entries[head]
@@ -107,34 +103,34 @@ type costLimits struct {
 
 // cost looks for a run that breaks a cost bound. It returns why it could not decide, if so. It calls the user's
 // phase function.
-func (c *contest) cost(ctx context.Context, bound *judge.CostBound, limits costLimits) (undecided string) {
+func (c *shortestWitness) cost(bound *judge.CostBound, limits costLimits) (undecided string) {
 	if limits.most < 0 && c.states() > 0 {
 		c.offer(&path{})
 	}
 	if limits.most < math.MaxInt {
-		l := newLedger(c.graph, bound)
-		c.tryLoops(ctx, c.anyRun(), loopRule{within: anyState, marked: l.spends, fairness: model.NoFairness})
+		l := newCostSearch(c.graph, bound)
+		c.tryLoops(c.anyRun(), loopRule{within: anyState, marked: l.spends, fairness: model.NoFairness})
 		var over *path
 		// No phase can spend more than the whole run.
-		if over, undecided = l.dearest(ctx, limits, c.most); over != nil && bound.Phase != nil {
-			over, undecided = newLedger(c.graph, bound).dearestPhase(ctx, limits, c.most)
+		if over, undecided = l.dearest(limits, c.most); over != nil && bound.Phase != nil {
+			over, undecided = newCostSearch(c.graph, bound).dearestPhase(limits, c.most)
 		}
 		c.offer(over)
 	}
 	if limits.least > 0 && undecided == "" {
-		l := newLedger(c.graph, bound)
-		var cheap approach
-		cheap, undecided = l.cheapest(ctx, limits)
+		l := newCostSearch(c.graph, bound)
+		var cheap stems
+		cheap, undecided = l.cheapest(limits)
 		c.tryEnds(cheap, anyState)
 		free := func(state uint32) bool { return cheap.reaches(state) && !l.spends(state) }
-		c.tryLoops(ctx, cheap, loopRule{within: free, marked: anyState, fairness: model.NoFairness})
+		c.tryLoops(cheap, loopRule{within: free, marked: anyState, fairness: model.NoFairness})
 	}
 	return undecided
 }
 
 // dearest returns the shortest run of at most so many steps that spends too much.
-func (l *ledger) dearest(ctx context.Context, limits costLimits, steps int) (over *path, undecided string) {
-	undecided = l.extend(ctx, limits.memory, func(next entry, held *entry) bool {
+func (l *costSearch) dearest(limits costLimits, steps int) (over *path, undecided string) {
+	undecided = l.extend(limits.memory, func(next entry, held *entry) bool {
 		switch {
 		case int(next.steps) > steps:
 			return false
@@ -150,9 +146,9 @@ func (l *ledger) dearest(ctx context.Context, limits costLimits, steps int) (ove
 
 // dearestPhase is dearest for a limit on each phase. A run's length tells its phase, so only runs of one length can be
 // compared.
-func (l *ledger) dearestPhase(ctx context.Context, limits costLimits, steps int) (over *path, undecided string) {
+func (l *costSearch) dearestPhase(limits costLimits, steps int) (over *path, undecided string) {
 	canSpend := l.canSpend()
-	gaveUp := l.extend(ctx, limits.memory, func(next entry, held *entry) bool {
+	gaveUp := l.extend(limits.memory, func(next entry, held *entry) bool {
 		round := int(next.steps)
 		if round > 1 && l.bound.Phase(round) != l.bound.Phase(round-1) {
 			next.spent = l.price(next.edge)
@@ -173,8 +169,8 @@ func (l *ledger) dearestPhase(ctx context.Context, limits costLimits, steps int)
 }
 
 // canSpend returns the states from which some run spends something.
-func (l *ledger) canSpend() (can stateSet) {
-	for grew := true; grew; {
+func (l *costSearch) canSpend() (can stateSet) {
+	for grew := l.states() > 0; grew; {
 		grew = false
 		for state := l.states() - 1; state != nowhere; state-- {
 			for edge, hi := l.edges(state); edge < hi && can.lacks(state); edge++ {
@@ -188,9 +184,9 @@ func (l *ledger) canSpend() (can stateSet) {
 	return can
 }
 
-// cheapest returns the approach of the runs that have spent too little so far.
-func (l *ledger) cheapest(ctx context.Context, limits costLimits) (cheap approach, undecided string) {
-	undecided = l.extend(ctx, limits.memory, func(next entry, held *entry) bool {
+// cheapest returns the stems that have spent too little so far.
+func (l *costSearch) cheapest(limits costLimits) (cheap stems, undecided string) {
+	undecided = l.extend(limits.memory, func(next entry, held *entry) bool {
 		if next.spent < limits.least && (held == nil || next.spent < held.spent) {
 			l.keep(next)
 		}
@@ -199,7 +195,7 @@ func (l *ledger) cheapest(ctx context.Context, limits costLimits) (cheap approac
 	for place := len(l.entries); place > 0; place-- {
 		l.record[l.entries[place-1].state] = uint32(place)
 	}
-	return approach{
+	return stems{
 		reaches: func(state uint32) bool { return l.record[state] != 0 },
 		path:    func(state uint32) path { return *l.path(l.entries[l.record[state]-1]) },
 		nearestFirst: func(yield func(uint32, int) bool) {

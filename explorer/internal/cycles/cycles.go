@@ -1,246 +1,235 @@
-// Package cycles decides the claims that no single state or step can show: liveness, and for synchronous algorithms
-// costs, relations, and end conditions on loops. It builds the whole state graph in flat arrays, judging the other
-// claims on the way, and searches its strongly connected components.
+// Package cycles decides the claims that no single state or step can show: liveness, and where rounds count also costs,
+// relations, and end conditions on loops. It reads the graph of the one search, which judges the other claims.
+//
+// Where every run ends well, the search can tell without storing an edge. Otherwise the graph is laid out in flat arrays,
+// and its strongly connected components (SCCs) are searched for fair loops.
 package cycles
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/search"
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// findsShortest reports whether any loop will do for a lasso. Otherwise a loop has to tour some steps or states, and
-// the shortest tour is too hard to find.
-func findsShortest(search job.Search) bool {
-	sys := search.System
-	fair := sys.Setting().Fairness != model.NoFairness && !synchronous(sys) && !lockStep(sys)
-	return !slices.ContainsFunc(search.Plan.Claims, func(c judge.Claim) bool {
-		return c.AlmostSurely || c.Kind == judge.Liveness && fair
-	})
+// rounds is all that the analysis needs to know of a model.
+type rounds struct {
+	// counted says that a run has costs and a limit on its rounds, and that the loops that it cannot leave count as ends.
+	counted bool
+	// only says that rounds are the only task.
+	only bool
+	// settling, if set, is the task of the rounds whose number up to a fixed point is measured.
+	settling any
+}
+
+func roundsOf(sys *kernel.System) (r rounds) {
+	field, isField := sys.Program().(*kernel.Field)
+	r.counted = sys.Program().Signature().Kind == kernel.KindSync
+	if r.only = r.counted || isField && field.LockStep; isField && (field.LockStep || field.BothSchedulers) {
+		r.settling = kernel.Task{Verb: kernel.Round}
+	}
+	return r
+}
+
+// Needed reports whether a search has anything for this package to decide.
+func Needed(request job.Search) bool {
+	return roundsOf(request.System).counted ||
+		slices.ContainsFunc(request.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.Liveness })
+}
+
+// ErrUnsettled says that a reduced graph does not show the claims to hold, which leaves open whether they do.
+var ErrUnsettled = errors.New("a reduced graph decides liveness only if every run in it ends well")
+
+// analysis follows one search.
+type analysis struct {
+	job.Search
+	engine  *search.Engine
+	tables  *tables.Tables
+	watches []search.Watch
+	rounds
+	mostRounds int
+	// needsGraph says that it is not enough to ask whether all runs end well, and reduced that nothing else may be asked.
+	needsGraph, reduced bool
+
+	// met holds the conditions that are true somewhere.
+	met   map[*judge.Condition]bool
+	best  *violation
+	tally job.Tally
+	err   error
+}
+
+// violation is a run that breaks a claim, or that leads to a failure of the user's code.
+type violation struct {
+	claim   int
+	failure error
+	route
+}
+
+// Run decides every claim of a search. With a reduction, which must keep every end and whether some run is endless, it
+// returns ErrUnsettled unless it shows that all runs end well or is stopped.
+func Run(ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Cursor) search.Reducer) (job.Outcome, error) {
+	a := &analysis{Search: request, tables: t, mostRounds: unlimited, reduced: reduce != nil, met: map[*judge.Condition]bool{}}
+	a.rounds = roundsOf(request.System)
+	if a.needsGraph = a.counted || a.settling != nil; a.counted {
+		if err := kernel.Guard(func() { a.mostRounds = a.RoundLimit(a.System.Instance()) }); err != nil {
+			return job.Outcome{}, &job.Fault{Err: err, System: a.System}
+		}
+	}
+	for i := range a.Plan.Claims {
+		claim := &a.Plan.Claims[i]
+		for j, c := range []*judge.Condition{claim.Condition, claim.Premise} {
+			if c != nil && a.onWholeRuns(claim) {
+				a.watches = append(a.watches, search.Watch{
+					Claim: claim.Name, Condition: t.Condition(c), Goal: j == 0, AtEnds: claim.Temporal == judge.Terminates,
+				})
+			}
+		}
+	}
+	a.engine = search.NewAnalysed(ctx, request, t, reduce, a.watches, a.enough)
+	defer a.engine.Close()
+	if err := a.engine.Explore(); err != nil {
+		return job.Outcome{}, err
+	}
+	if a.err == nil {
+		a.err = a.look(true)
+	}
+	if a.err != nil {
+		return job.Outcome{}, a.err
+	}
+	return a.conclude()
 }
 
 // onWholeRuns reports whether a claim can be decided only on the graph.
-func onWholeRuns(claim *judge.Claim, sys *kernel.System) bool {
-	return claim.Kind == judge.Liveness || claim.Kind == judge.Cost || claim.Kind == judge.Relation ||
-		claim.Kind == judge.End && synchronous(sys)
+func (a *analysis) onWholeRuns(claim *judge.Claim) bool {
+	return claim.Kind == judge.Liveness || claim.Kind == judge.Cost || claim.Kind == judge.Relation || claim.Kind == judge.End && a.counted
 }
 
-func synchronous(sys *kernel.System) bool { return sys.Program().Signature().Kind == kernel.KindSync }
-
-func lockStep(sys *kernel.System) bool {
-	field, ok := sys.Program().(*kernel.Field)
-	return ok && field.LockStep
+// findsShortest reports whether any loop will do for a lasso. Otherwise a loop has to tour some steps or states, and
+// the shortest tour is too hard to find.
+func (a *analysis) findsShortest(flips bool) bool {
+	fair := a.System.Setting().Fairness != model.NoFairness && !a.only
+	return !slices.ContainsFunc(a.Plan.Claims, func(c judge.Claim) bool {
+		return c.AlmostSurely || c.Kind == judge.Liveness && fair || c.Kind == judge.End && a.counted && flips
+	})
 }
 
-// Run decides every claim of a search. It applies no reduction and saves no snapshot.
-func Run(ctx context.Context, search job.Search) (job.Outcome, error) {
-	if !findsShortest(search) {
-		// Cutting the graph short could change which lasso is found, and MaxSteps depends on the threads.
-		search.MaxSteps = -1
-	}
-	b := newBuilder(search, tables.New(search.Job, search.System))
-	defer b.numbers.index.Free()
-	if err := b.search(ctx); err != nil {
-		if _, located := errors.AsType[*job.Fault](err); !located {
-			err = &job.Fault{Err: err, System: search.System}
-		}
-		return job.Outcome{}, err
-	}
-	return b.outcome, nil
-}
-
-func (b *builder) search(ctx context.Context) (err error) {
-	rounds := unlimited
-	if synchronous(b.System) {
-		if err = kernel.Guard(func() { rounds = b.RoundLimit(b.System.Instance()) }); err != nil {
-			return err
-		}
-	}
-	whole, err := b.build(ctx, rounds)
-	if err != nil {
-		return err
-	}
-	b.countStates()
-	b.numbers.index.Free()
-	b.outcome.Add(b.tables.Tally())
-	if err = b.analyse(ctx, rounds, true); err != nil {
-		return err
-	}
-	if b.fault != nil && (b.best == nil || len(b.best.edges) > b.fault.Run.Len()) {
-		return b.fault
-	}
-	if b.best != nil {
-		b.outcome.Finding = &job.Finding{Claim: b.best.claim}
-		b.outcome.Finding.Run, err = b.run(b.best.path)
-		return err
-	}
-	if whole {
-		b.conclude(ctx)
-	}
-	if ctx.Err() != nil && b.outcome.Stopped == "" {
-		b.outcome.Stopped = context.Cause(ctx).Error()
-	}
-	if b.outcome.Stopped != "" {
-		b.outcome.Instances, b.outcome.Depth = 0, -1
-		if !whole && len(b.graph.levels) > 2 {
-			b.outcome.Depth = len(b.graph.levels) - 3
-		}
-		b.outcome.Notes.Add("a search for cycles cannot be resumed: a checkpoint keeps only the instances that were finished")
-	}
-	return b.tables.Recheck()
-}
-
-// build adds levels until the graph is whole, a limit is reached, or no further level can hold a lesser violation.
-func (b *builder) build(ctx context.Context, rounds int) (whole bool, err error) {
-	if err = b.addStarts(ctx); err != nil {
-		return false, err
-	}
-	// Looking for loops each time the graph has grown eightfold finds a shallow one early, at little cost.
+// enough ends the search once no further level can hold a lesser violation. It looks for loops each time that the graph
+// has grown eightfold, which finds a shallow one early, even in an endless graph, at little cost.
+func (a *analysis) enough(level search.Level) bool {
 	const growth, firstLook = 8, 1 << 12
-	nextLook := uint64(firstLook)
-	for depth := 0; b.outcome.Stopped == ""; depth++ {
-		b.expandLevel(ctx)
-		if b.labeller.flips && synchronous(b.System) &&
-			slices.ContainsFunc(b.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.End }) {
-			b.MaxSteps = -1 // A loop that counts as an end now has to tour the outcomes of its coins.
+	nextLook := max(*level.Memo, firstLook)
+	_, _, unsafe := a.engine.Candidate()
+	switch {
+	case level.Depth >= a.longestWanted(-1):
+		return true
+	case level.Depth >= a.mostRounds:
+		for _, claim := range a.Plan.Claims {
+			a.tally.Leave(claim.Name, fmt.Sprintf("a run neither ended nor repeated within %d rounds", a.mostRounds))
 		}
-		lo, hi := b.graph.level(depth + 1)
-		switch {
-		case b.outcome.Stopped != "" || b.fault != nil:
-			return false, nil
-		case lo == hi:
-			return true, nil
-		case depth >= b.longestWanted(-1):
-			return false, nil
-		case depth >= rounds:
-			for _, claim := range b.Plan.Claims {
-				b.outcome.Leave(claim.Name, fmt.Sprintf("a run neither ended nor repeated within %d rounds", rounds))
-			}
-			b.outcome.Instances = 1
-			return false, nil
-		case b.best == nil && uint64(lo) >= nextLook && uint64(hi) > nextLook+nextLook/4:
-			nextLook = growth * uint64(lo)
-			if err = b.analyse(ctx, rounds, false); err != nil {
-				return false, err
-			}
+		a.tally.Instances = 1
+		return true
+	case a.best == nil && !unsafe && level.Expanded >= nextLook && level.Reached > nextLook+nextLook/4:
+		if a.err = a.look(false); !a.engine.Interrupted() {
+			*level.Memo = growth * level.Expanded
 		}
 	}
-	return false, nil
+	return a.err != nil
 }
 
-// analyse looks for violations in the graph so far. Any that it finds is real, since a state that has yet to be
-// expanded has no edge and is not an end.
-func (b *builder) analyse(ctx context.Context, rounds int, last bool) error {
-	g := b.graph
-	g.labels, g.tasks = b.labeller.labels, len(b.labeller.tasks)
-	for i := range b.Plan.Claims {
-		claim, c := &b.Plan.Claims[i], &contest{graph: g, most: b.longestWanted(i)}
-		var undecided string
-		var err error
-		switch {
-		case ctx.Err() != nil || c.most < 0 || !onWholeRuns(claim, b.System):
-		case claim.Kind == judge.Liveness:
-			c.liveness(ctx, claim, b.System.Setting().Fairness)
-		case claim.Kind == judge.End:
-			c.endInLoop(ctx, claim)
-		case !last:
-		case claim.Kind == judge.Relation:
-			undecided, err = b.relation(ctx, i)
-		default:
-			undecided, err = b.cost(ctx, c, claim, rounds)
+// longestWanted returns the most steps that a violation of a claim may take to be the least so far.
+func (a *analysis) longestWanted(claim int) int {
+	most := unlimited
+	// Where the lasso depends on how much of the graph was seen, MaxSteps must not count, since it depends on the threads.
+	if a.MaxSteps >= 0 && a.findsShortest(a.engine.Flips()) {
+		most = a.MaxSteps
+	}
+	beat := func(other, steps int) {
+		if claim >= other {
+			steps--
 		}
-		if err != nil {
-			return err
+		most = min(most, steps)
+	}
+	if other, steps, found := a.engine.Candidate(); found {
+		beat(other, steps)
+	}
+	if a.best != nil {
+		beat(a.best.claim, len(a.best.steps))
+	}
+	return most
+}
+
+// look searches the expanded levels for violations. Any that it finds is real, since a step out of them leads nowhere.
+func (a *analysis) look(last bool) error {
+	if !a.needsGraph {
+		well, met := a.engine.AllRunsEndWell()
+		for i := range met {
+			a.met[a.watches[i].Condition.Condition] = met[i]
 		}
-		if c.best != nil {
-			b.best = &violation{i, *c.best}
-		} else if c.looped && c.most == unlimited && ctx.Err() == nil {
-			undecided = "a loop breaks it, but no run into it was found: this is a bug in recount"
+		if a.needsGraph = !well; well {
+			return nil
 		}
-		if undecided != "" {
-			b.outcome.Leave(claim.Name, undecided)
-		}
+	}
+	if a.engine.Interrupted() {
+		return nil
+	} else if a.reduced {
+		return ErrUnsettled
+	}
+	g, whole, err := a.readGraph()
+	defer a.engine.Budget().Release(g.reserved)
+	if err == nil {
+		err = a.decide(g, last)
+	}
+	if err != nil {
+		return &job.Fault{Err: err, System: a.System}
+	}
+	if a.engine.Supersede(a.best != nil); !whole && !a.engine.Interrupted() {
+		a.engine.OutOfMemory()
+	} else if whole && a.best == nil && a.engine.Complete() {
+		a.measure(g)
 	}
 	return nil
 }
 
-func (b *builder) cost(ctx context.Context, c *contest, claim *judge.Claim, rounds int) (undecided string, err error) {
-	limits := costLimits{memory: math.MaxUint64, rounds: rounds}
-	if b.Memory > 0 {
-		limits.memory = b.Memory - min(b.Memory, b.bytes(0, 0))
+func (a *analysis) conclude() (job.Outcome, error) {
+	if claim, steps, found := a.engine.Candidate(); found && a.reduced {
+		return job.Outcome{}, ErrUnsettled
+	} else if found && a.best != nil && (steps < len(a.best.steps) || steps == len(a.best.steps) && claim < a.best.claim) {
+		a.best = nil
 	}
-	if err = kernel.Guard(func() {
-		limits.least, limits.most = claim.Cost.Limits(b.System.Instance())
-		undecided = c.cost(ctx, claim.Cost, limits)
-	}); err != nil {
-		return "", blame(claim.Name, err)
+	a.engine.Supersede(a.best != nil)
+	outcome, err := a.engine.Conclude()
+	if err != nil {
+		return outcome, err
 	}
-	return undecided, nil
-}
-
-// conclude completes the tally of a whole graph with no violation.
-func (b *builder) conclude(ctx context.Context) {
-	b.outcome.Instances = 1
-	for i := range b.Plan.Claims {
-		claim := &b.Plan.Claims[i]
-		if onWholeRuns(claim, b.System) && b.exercises(ctx, claim) {
-			b.outcome.Exercised.Add(claim.Name)
+	if outcome.Add(a.tally); outcome.Stopped != "" {
+		outcome.Instances = 0
+	}
+	if a.engine.Complete() {
+		outcome.Depth = -1 // What was stopped, if anything, is the analysis, which has no depth.
+	}
+	if a.best != nil {
+		outcome.Instances = 0
+		err = a.engine.Report(&outcome, a.best.claim, a.best.failure, func() (kernel.Run, error) { return a.run(a.best.route) })
+		return outcome, err
+	}
+	for i := 0; i < len(a.Plan.Claims) && a.engine.Complete() && outcome.Stopped == ""; i++ {
+		claim := &a.Plan.Claims[i]
+		if a.onWholeRuns(claim) && claim.Kind != judge.End && outcome.States > 0 && (claim.Premise == nil || a.met[claim.Premise]) {
+			outcome.Exercised.Add(claim.Name)
 		}
-		if claim.Kind == judge.Liveness && len(b.outcome.Pruned) > 0 {
-			b.outcome.Leave(claim.Name, fmt.Sprintf("runs were cut off by the bound %q, so what they come to is unknown",
-				b.outcome.Pruned[0]))
-		}
-	}
-	if rule := closedLoop(anyState); synchronous(b.System) && !b.outcome.Ends {
-		b.outcome.Ends = b.graph.findHomes(ctx, &rule) != nil
-	}
-	if b.System.Field() != nil && len(b.outcome.Pruned) == 0 {
-		b.measureSettling(ctx)
-	}
-}
-
-func (b *builder) exercises(ctx context.Context, claim *judge.Claim) bool {
-	if claim.Kind == judge.End {
-		rule := closedLoop(b.graph.holds(claim.Premise))
-		return !slices.Contains(b.outcome.Exercised, claim.Name) && b.graph.findHomes(ctx, &rule) != nil
-	}
-	return b.graph.states() > 0 && (claim.Premise == nil || len(*b.graph.truth[claim.Premise]) > 0)
-}
-
-// measureSettling counts the rounds of the lock-step runs to a fixed point or, if none is claimed, to where the
-// conditions hold for good.
-func (b *builder) measureSettling(ctx context.Context) {
-	if !lockStep(b.System) && !b.System.Program().(*kernel.Field).BothSchedulers {
-		return
-	}
-	round, anyRound := b.labeller.tasks[kernel.Task{Verb: kernel.Round}]
-	takesRound := func(state uint32) bool {
-		edge, hi := b.graph.edges(state)
-		return anyRound && edge < hi && b.graph.label(edge).task == round
-	}
-	var unsettled []func(uint32) bool
-	for _, claim := range b.Plan.Claims {
-		if claim.Temporal == judge.Terminates {
-			unsettled = []func(uint32) bool{b.graph.ended.lacks}
-			break
-		} else if claim.Temporal == judge.EventuallyAlways {
-			unsettled = append(unsettled, b.graph.fails(claim.Condition))
+		if claim.Kind == judge.Liveness && len(outcome.Pruned) > 0 {
+			outcome.Leave(claim.Name, fmt.Sprintf("runs were cut off by the bound %q, so what they come to is unknown", outcome.Pruned[0]))
 		}
 	}
-	if unsettled == nil {
-		return
+	if len(outcome.Pruned) > 0 {
+		outcome.Settling = nil
 	}
-	if worst, bounded := b.graph.settling(ctx, func(state uint32) bool {
-		return takesRound(state) && slices.ContainsFunc(unsettled, func(bad func(uint32) bool) bool { return bad(state) })
-	}); bounded {
-		b.outcome.Settling = &worst
-	}
+	return outcome, nil
 }

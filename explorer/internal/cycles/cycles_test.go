@@ -4,29 +4,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
-	"github.com/recount-checker/recount/explorer/internal/tables"
+	"github.com/recount-checker/recount/explorer/internal/search"
 )
-
-func TestStatesWithOneHashStayApart(t *testing.T) {
-	const states, hash = 1500, 7
-	var n numbering
-	defer n.index.Free()
-	for pass := range 2 {
-		for i := range uint32(states) {
-			require.NoError(t, n.resize(n.cellsFor(1)))
-			state, added := n.add(encode(nil, tables.Vector{i, 1 << 30}), hash)
-			require.Equal(t, i, state)
-			require.Equal(t, pass == 0, added)
-		}
-	}
-	assert.Equal(t, tables.Vector{states - 1, 1 << 30}, n.decode(states-1, make(tables.Vector, 2)))
-}
 
 // chain returns a graph in which state i leads to next[i]. The steps from the states in prompted have no task.
 func chain(next []uint32, prompted ...uint32) *graph {
-	g := &graph{labels: []label{{task: 0}, {task: noTask}}, tasks: 1}
+	g := &graph{labels: []search.Label{{Task: 0}, {Task: search.NoTask}}, tasks: map[any]int32{"": 0}, interrupted: func() bool { return false }}
 	var idle stateSet
 	for _, state := range prompted {
 		idle.add(state)
@@ -57,7 +41,7 @@ func TestSettlingIsTheLongestStretchBeforeTheLastBadState(t *testing.T) {
 		"between disturbances": {chain([]uint32{1, 2, 3, 4, nowhere}, 1), func(s uint32) bool { return s != 1 && s != 4 }, 2, true},
 		"into a bad loop":      {chain([]uint32{1, 2, 1}), below(2), 0, false},
 	} {
-		steps, bounded := c.graph.settling(t.Context(), c.bad)
+		steps, bounded := c.graph.settling(c.bad)
 		assert.Equal(t, c.bounded, bounded, name)
 		if bounded {
 			assert.Equal(t, c.steps, steps, name)
@@ -72,7 +56,7 @@ func TestALongLoopNeedsNoDeepStack(t *testing.T) {
 	}
 	g := chain(next)
 	g.levels = []uint32{0}
-	lasso, _ := g.shortLasso(t.Context(), approach{path: g.shortestPath, nearestFirst: func(yield func(uint32, int) bool) {
+	lasso, _ := g.shortLasso(stems{path: g.shortestPath, nearestFirst: func(yield func(uint32, int) bool) {
 		yield(0, 0)
 	}}, &loopRule{within: anyState, marked: anyState}, unlimited)
 	assert.Len(t, lasso.edges, len(next))
@@ -80,7 +64,7 @@ func TestALongLoopNeedsNoDeepStack(t *testing.T) {
 
 func TestALoopHeldTogetherByALeakingCoinIsNotClosed(t *testing.T) {
 	// A coin leads from state 0 to 1 or 2, and only 1 leads back.
-	g := &graph{labels: []label{{flips: true}, {flips: true, again: true}, {}}, tasks: 1}
+	g := &graph{labels: []search.Label{{Flips: true}, {Flips: true, Again: true}, {}}, tasks: map[any]int32{"": 0}, interrupted: func() bool { return false }}
 	for edge, to := range []uint32{1, 2, 0} {
 		g.to.push(to)
 		g.kind.push(uint16(edge))
@@ -89,6 +73,6 @@ func TestALoopHeldTogetherByALeakingCoinIsNotClosed(t *testing.T) {
 	for _, first := range []uint32{0, 2, 3, 3} {
 		g.first.push(first)
 	}
-	assert.NotNil(t, g.findHomes(t.Context(), &loopRule{within: anyState, marked: anyState}))
-	assert.Nil(t, g.findHomes(t.Context(), &loopRule{within: anyState, marked: anyState, closed: true}))
+	assert.NotNil(t, g.fairSCCs(&loopRule{within: anyState, marked: anyState}))
+	assert.Nil(t, g.fairSCCs(&loopRule{within: anyState, marked: anyState, closed: true}))
 }

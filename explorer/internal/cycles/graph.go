@@ -2,29 +2,14 @@ package cycles
 
 import (
 	"iter"
-	"math"
 	"slices"
 
+	"github.com/recount-checker/recount/explorer/internal/search"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-const (
-	// nowhere is the target of a step that a bound cut off, and the parent of a start. Such a step stays in the graph
-	// because its task is still enabled, and because it is an outcome that its action can have.
-	nowhere = math.MaxUint32
-	noTask  = -1
-)
-
-// label is what the analysis needs to know of a step.
-type label struct {
-	// task numbers the unit of fairness, or is noTask.
-	task int32
-	sent int32
-	// flips says that the step flipped a coin, and again that it is one more outcome of the action before it.
-	flips, again bool
-	// idle says that the action changes nothing, and so is no part of any loop.
-	idle bool
-}
+// nowhere is the target of a step that leaves the graph, and the parent of a start.
+const nowhere = search.Nowhere
 
 // graph is a state graph in flat arrays. States are numbered in breadth-first order, and edges by state.
 type graph struct {
@@ -32,34 +17,66 @@ type graph struct {
 	first  column[uint32]
 	to     column[uint32]
 	kind   column[uint16]
-	labels []label
-	tasks  int
+	labels []search.Label
+	tasks  map[any]int32
 
-	parent column[uint32]
+	// starts holds, for each state of level 0, the index of the first start that gives it.
+	parent, starts column[uint32]
 	// levels holds the first state at each depth.
 	levels []uint32
 	ended  stateSet
 	truth  map[*judge.Condition]*stateSet
+
+	reserved int
+	// work counts the edges asked for since interrupted was last called.
+	work        int
+	interrupted func() bool
+	halted      bool
+}
+
+// add adds the next vertex.
+func (g *graph) add(v *search.Vertex) {
+	state := g.first.size - 1
+	if v.Depth == len(g.levels)-1 {
+		g.levels = append(g.levels, g.states())
+	}
+	if v.Ended && v.Err == nil {
+		g.ended.add(state)
+	}
+	for _, edge := range v.Edges {
+		if edge.To == g.states() {
+			g.parent.push(state)
+		}
+		g.to.push(edge.To)
+		g.kind.push(edge.Label)
+	}
+	g.first.push(g.to.size)
 }
 
 func (g *graph) states() uint32 { return g.parent.size }
 
-// edges returns the range of a state's edges, which is empty if the search stopped before it.
+// edges returns the range of a state's edges, which is empty if the graph stops before it. Every loop of the analysis
+// comes here, so this is where it keeps the limits: once halted the graph has no edges, and what is found means nothing.
 func (g *graph) edges(state uint32) (lo, hi uint32) {
-	if state+1 >= g.first.size {
+	if state+1 >= g.first.size || g.halted {
 		return 0, 0
 	}
-	return g.first.at(state), g.first.at(state + 1)
+	const pollEvery = 1 << 14
+	lo, hi = g.first.at(state), g.first.at(state+1)
+	if g.work += int(hi-lo) + 1; g.work > pollEvery {
+		g.work, g.halted = 0, g.interrupted()
+	}
+	return lo, hi
 }
 
-func (g *graph) label(edge uint32) label { return g.labels[g.kind.at(edge)] }
+func (g *graph) label(edge uint32) search.Label { return g.labels[g.kind.at(edge)] }
 
 // outcomes returns the range of the edges that share an edge's action.
 func (g *graph) outcomes(edge uint32) (lo, hi uint32) {
-	for lo = edge; g.label(lo).again; {
+	for lo = edge; g.label(lo).Again; {
 		lo--
 	}
-	for hi = edge + 1; hi < g.to.size && g.label(hi).again; {
+	for hi = edge + 1; hi < g.to.size && g.label(hi).Again; {
 		hi++
 	}
 	return lo, hi
@@ -101,7 +118,7 @@ type path struct {
 func (g *graph) pathVia(parent func(uint32) uint32, state uint32) path {
 	var edges []uint32
 	for ; parent(state) != nowhere; state = parent(state) {
-		edge, _ := g.edges(parent(state))
+		edge := g.first.at(parent(state))
 		for g.to.at(edge) != state {
 			edge++
 		}
@@ -113,17 +130,17 @@ func (g *graph) pathVia(parent func(uint32) uint32, state uint32) path {
 
 func (g *graph) shortestPath(state uint32) path { return g.pathVia(g.parent.at, state) }
 
-// approach is the runs by which a counterexample may come to its end or its loop.
-type approach struct {
+// stems are the runs by which a counterexample may come to its end or its loop.
+type stems struct {
 	// nearestFirst yields the states that they reach, each with its least number of steps.
 	nearestFirst iter.Seq2[uint32, int]
 	reaches      func(uint32) bool
 	path         func(uint32) path
 }
 
-// anyRun is the approach with no constraint.
-func (g *graph) anyRun() approach {
-	return approach{reaches: anyState, path: g.shortestPath, nearestFirst: func(yield func(uint32, int) bool) {
+// anyRun returns the stems with no constraint.
+func (g *graph) anyRun() stems {
+	return stems{reaches: anyState, path: g.shortestPath, nearestFirst: func(yield func(uint32, int) bool) {
 		for depth := range g.levels {
 			for state, hi := g.level(depth); state < hi; state++ {
 				if !yield(state, depth) {
@@ -134,9 +151,9 @@ func (g *graph) anyRun() approach {
 	}}
 }
 
-// staying is the approach of the runs that come to a source in any way, and from then on, the source included, stay
+// staying returns the stems that come to a source in any way, and from then on, the source included, stay
 // within a set.
-func (g *graph) staying(source, within func(uint32) bool) approach {
+func (g *graph) staying(source, within func(uint32) bool) stems {
 	var (
 		reached stateSet
 		order   []uint32
@@ -162,7 +179,7 @@ func (g *graph) staying(source, within func(uint32) bool) approach {
 		}
 		ends = append(ends, len(order))
 	}
-	return approach{
+	return stems{
 		reaches: reached.has,
 		nearestFirst: func(yield func(uint32, int) bool) {
 			for i, depth := 0, 0; i < len(order); i++ {

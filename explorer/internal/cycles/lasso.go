@@ -1,22 +1,22 @@
 package cycles
 
 import (
-	"context"
 	"math"
 	"slices"
 
+	"github.com/recount-checker/recount/explorer/internal/search"
 	"github.com/recount-checker/recount/model"
 )
 
-// polishing is how many edges may be followed in search of a shorter lasso. The nearest state of every home is tried
+// mostFollowed is how many edges may be followed in search of a shorter lasso. The nearest state of every SCC is tried
 // regardless, which settles the matter where runs are deterministic.
-const polishing = 1 << 24
+const mostFollowed = 1 << 24
 
-// shortLasso returns a short lasso of at most so many steps that comes by an approach to a loop that the rule accepts.
-// It also reports whether it came to a home, which without a limit on steps must give a lasso.
-func (g *graph) shortLasso(ctx context.Context, by approach, rule *loopRule, most int) (best *path, homed bool) {
-	homes := g.findHomes(ctx, rule)
-	if homes == nil {
+// shortLasso returns a short lasso of at most so many steps that comes by a stem to a loop that the rule accepts.
+// It also reports whether it came to a fair SCC, which without a limit on steps must give a lasso.
+func (g *graph) shortLasso(by stems, rule *loopRule, most int) (best *path, reached bool) {
+	sccs := g.fairSCCs(rule)
+	if sccs == nil {
 		return nil, false
 	}
 	w := &walker{graph: g, rule: rule}
@@ -26,15 +26,15 @@ func (g *graph) shortLasso(ctx context.Context, by approach, rule *loopRule, mos
 		bestLoop  []uint32
 	)
 	for entry, steps := range by.nearestFirst {
-		if steps >= most || ctx.Err() != nil {
+		if steps >= most || g.halted {
 			break
 		}
-		if !homes.has(entry) || w.followed > polishing && tried.has(homes[entry]-firstHome) {
+		if !sccs.has(entry) || w.followed > mostFollowed && tried.has(sccs[entry]-firstSCC) {
 			continue
 		}
-		tried.add(homes[entry] - firstHome)
-		w.inside = func(state uint32) bool { return homes[state] == homes[entry] }
-		if loop := w.loop(ctx, entry, most-steps); loop != nil {
+		tried.add(sccs[entry] - firstSCC)
+		w.inside = func(state uint32) bool { return sccs[state] == sccs[entry] }
+		if loop := w.loop(entry, most-steps); loop != nil {
 			bestEntry, bestLoop, most = entry, loop, steps+len(loop)-1
 		}
 	}
@@ -45,7 +45,7 @@ func (g *graph) shortLasso(ctx context.Context, by approach, rule *loopRule, mos
 	return &path{start: stem.start, edges: append(stem.edges, bestLoop...), lasso: true, loopStart: len(stem.edges)}, true
 }
 
-// walker finds walks within one home.
+// walker finds walks within one fair SCC.
 type walker struct {
 	*graph
 	rule     *loopRule
@@ -75,8 +75,9 @@ func (w *walker) walk(from uint32, needsMark bool, most int, goal func(edge uint
 		for tail := len(w.queue); head < tail; head++ {
 			here := w.queue[head]
 			for edge, hi := w.edges(here.state); edge < hi; edge++ {
-				if w.followed++; !w.permits(w.rule, edge, w.inside) {
-					continue
+				next := w.permitted(w.rule, edge, hi, w.inside)
+				if w.followed, edge = w.followed+int(min(next+1, hi)-edge), next; edge == hi {
+					break
 				}
 				if here.passed == 1 && goal(edge) {
 					return append(w.walkTo(uint32(head)), edge)
@@ -107,7 +108,7 @@ func (w *walker) walkTo(place uint32) (edges []uint32) {
 }
 
 // loop returns a loop of at most so many edges through a state that the rule accepts, or nil if it finds none.
-func (w *walker) loop(ctx context.Context, entry uint32, most int) []uint32 {
+func (w *walker) loop(entry uint32, most int) []uint32 {
 	returns := func(edge uint32) bool { return w.to.at(edge) == entry }
 	shortest := w.walk(entry, true, most, returns)
 	if shortest == nil {
@@ -118,7 +119,7 @@ func (w *walker) loop(ctx context.Context, entry uint32, most int) []uint32 {
 	}
 	// Pay the nearest debt until none is left, then go back, which may bring new ones.
 	t := w.newTour(entry)
-	for here := entry; len(t.edges) < most && ctx.Err() == nil; {
+	for here := entry; len(t.edges) < most && !w.halted; {
 		goal := t.pays
 		if t.settled() {
 			goal = returns
@@ -138,10 +139,11 @@ func (w *walker) loop(ctx context.Context, entry uint32, most int) []uint32 {
 // tour is a loop in the making, with what it still owes to the rule.
 type tour struct {
 	*walker
-	edges   []uint32
-	marked  bool
-	visited map[uint32]bool
-	taken   map[int32]bool
+	edges  []uint32
+	marked bool
+	// tossed holds the edges of the actions that were taken.
+	visited, tossed map[uint32]bool
+	taken           map[int32]bool
 	// owedTasks must be taken, or under weak fairness found disabled. owedStates are outcomes of the actions taken.
 	owedTasks  map[int32]bool
 	owedStates map[uint32]bool
@@ -149,7 +151,7 @@ type tour struct {
 
 func (w *walker) newTour(entry uint32) *tour {
 	t := &tour{
-		walker: w, visited: map[uint32]bool{}, taken: map[int32]bool{},
+		walker: w, visited: map[uint32]bool{}, tossed: map[uint32]bool{}, taken: map[int32]bool{},
 		owedTasks: map[int32]bool{}, owedStates: map[uint32]bool{},
 	}
 	if w.rule.fairness == model.WeakFairness {
@@ -165,11 +167,13 @@ func (t *tour) settled() bool { return t.marked && len(t.owedTasks) == 0 && len(
 func (t *tour) follow(edges []uint32) bool {
 	for _, edge := range edges {
 		t.edges = append(t.edges, edge)
-		t.taken[t.label(edge).task] = true
-		delete(t.owedTasks, t.label(edge).task)
-		for other, hi := t.outcomes(edge); t.rule.closed && other < hi; other++ {
-			if outcome := t.to.at(other); !t.visited[outcome] {
-				t.owedStates[outcome] = true
+		t.taken[t.label(edge).Task] = true
+		delete(t.owedTasks, t.label(edge).Task)
+		if t.rule.closed && !t.tossed[edge] {
+			for other, hi := t.outcomes(edge); other < hi; other++ {
+				if t.tossed[other] = true; !t.visited[t.to.at(other)] {
+					t.owedStates[t.to.at(other)] = true
+				}
 			}
 		}
 		t.visit(t.to.at(edge))
@@ -193,7 +197,7 @@ func (t *tour) visit(state uint32) {
 
 func (t *tour) owe(state uint32) {
 	for edge, hi := t.graph.edges(state); edge < hi; edge++ {
-		if task := t.label(edge).task; task != noTask && !t.taken[task] {
+		if task := t.label(edge).Task; task != search.NoTask && !t.taken[task] {
 			t.owedTasks[task] = true
 		}
 	}
@@ -202,7 +206,7 @@ func (t *tour) owe(state uint32) {
 // pays reports whether taking an edge would meet one of the tour's debts.
 func (t *tour) pays(edge uint32) bool {
 	to := t.to.at(edge)
-	if t.owedTasks[t.label(edge).task] || t.owedStates[to] || !t.marked && t.rule.marked(to) {
+	if t.owedTasks[t.label(edge).Task] || t.owedStates[to] || !t.marked && t.rule.marked(to) {
 		return true
 	}
 	if t.rule.fairness == model.WeakFairness {
@@ -217,7 +221,7 @@ func (t *tour) pays(edge uint32) bool {
 
 func (g *graph) enables(state uint32, task int32) bool {
 	for edge, hi := g.edges(state); edge < hi; edge++ {
-		if g.label(edge).task == task {
+		if g.label(edge).Task == task {
 			return true
 		}
 	}

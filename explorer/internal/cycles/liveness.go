@@ -1,14 +1,12 @@
 package cycles
 
 import (
-	"context"
-
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// contest keeps the shortest counterexample to one claim, of at most so many steps.
-type contest struct {
+// shortestWitness keeps the shortest counterexample to one claim, of at most so many steps.
+type shortestWitness struct {
 	*graph
 	most int
 	best *path
@@ -16,14 +14,14 @@ type contest struct {
 	looped bool
 }
 
-func (c *contest) offer(p *path) {
+func (c *shortestWitness) offer(p *path) {
 	if p != nil && len(p.edges) <= c.most {
 		c.best, c.most = p, len(p.edges)-1
 	}
 }
 
-// tryEnds offers the shortest run that comes by an approach to a bad end.
-func (c *contest) tryEnds(by approach, bad func(uint32) bool) {
+// tryEnds offers the shortest run that comes by a stem to a bad end.
+func (c *shortestWitness) tryEnds(by stems, bad func(uint32) bool) {
 	for state, steps := range by.nearestFirst {
 		if steps > c.most {
 			return
@@ -34,14 +32,14 @@ func (c *contest) tryEnds(by approach, bad func(uint32) bool) {
 	}
 }
 
-func (c *contest) tryLoops(ctx context.Context, by approach, rule loopRule) {
-	lasso, homed := c.shortLasso(ctx, by, &rule, c.most)
+func (c *shortestWitness) tryLoops(by stems, rule loopRule) {
+	lasso, reached := c.shortLasso(by, &rule, c.most)
 	c.offer(lasso)
-	c.looped = c.looped || homed
+	c.looped = c.looped || reached
 }
 
 // liveness looks for a fair run that breaks a liveness claim.
-func (c *contest) liveness(ctx context.Context, claim *judge.Claim, fairness model.Fairness) {
+func (c *shortestWitness) liveness(claim *judge.Claim, fairness model.Fairness) {
 	fails := c.fails(claim.Condition)
 	by := c.anyRun()
 	rule := loopRule{within: anyState, marked: anyState, fairness: fairness, closed: claim.AlmostSurely}
@@ -60,33 +58,33 @@ func (c *contest) liveness(ctx context.Context, claim *judge.Claim, fairness mod
 		rule.within = by.reaches
 	}
 	c.tryEnds(by, fails)
-	c.tryLoops(ctx, by, rule)
+	c.tryLoops(by, rule)
 	if claim.Temporal == judge.LeadsTo {
 		// A lasso can be shorter by meeting the premise only inside its loop.
 		rule.marked = c.holds(claim.Premise)
-		c.tryLoops(ctx, c.anyRun(), rule)
+		c.tryLoops(c.anyRun(), rule)
 	}
 }
 
 // closedLoop is the rule for the loops that a synchronous run cannot leave, whose states all count as ends.
-func closedLoop(marked func(uint32) bool) loopRule {
-	return loopRule{within: anyState, marked: marked, fairness: model.NoFairness, closed: true}
+func closedLoop(marked func(uint32) bool) *loopRule {
+	return &loopRule{within: anyState, marked: marked, fairness: model.NoFairness, closed: true}
 }
 
 // endInLoop looks for a synchronous run that is caught in a loop with a state that breaks an end condition.
-func (c *contest) endInLoop(ctx context.Context, claim *judge.Claim) {
+func (c *shortestWitness) endInLoop(claim *judge.Claim) {
 	premised, fails := c.holds(claim.Premise), c.fails(claim.Condition)
-	c.tryLoops(ctx, c.anyRun(), closedLoop(func(state uint32) bool { return premised(state) && fails(state) }))
+	c.tryLoops(c.anyRun(), *closedLoop(func(state uint32) bool { return premised(state) && fails(state) }))
 }
 
 // settling returns the most steps that a run left to itself takes, from any state, to be rid of bad states for good.
 // It reports false if there is no most.
-func (g *graph) settling(ctx context.Context, bad func(uint32) bool) (worst int, bounded bool) {
+func (g *graph) settling(bad func(uint32) bool) (worst int, bounded bool) {
 	rule := &loopRule{within: anyState, unprompted: true}
-	s, all := newSplitter(g, rule)
+	s, all := newTarjan(g, rule)
 	bounded = true
-	// A finished state's number is firstHome plus the steps that it takes.
-	s.split(ctx, all, func(members []uint32) {
+	// A finished state's number is firstSCC plus the steps that it takes.
+	s.split(all, func(members []uint32) {
 		var steps uint32
 		loops := false
 		for _, state := range members {
@@ -94,18 +92,18 @@ func (g *graph) settling(ctx context.Context, bad func(uint32) bool) (worst int,
 				steps = max(steps, 1)
 			}
 			for edge, hi := g.edges(state); edge < hi; edge++ {
-				if !g.permits(rule, edge, anyState) {
-					continue
+				if edge = g.permitted(rule, edge, hi, anyState); edge == hi {
+					break
 				}
-				if next := s.number[g.to.at(edge)]; next < firstHome {
+				if next := s.number[g.to.at(edge)]; next < firstSCC {
 					loops = true
-				} else if next > firstHome {
-					steps = max(steps, next-firstHome+1)
+				} else if next > firstSCC {
+					steps = max(steps, next-firstSCC+1)
 				}
 			}
 		}
-		s.renumber(members, firstHome+steps)
+		s.renumber(members, firstSCC+steps)
 		worst, bounded = max(worst, int(steps)), bounded && (steps == 0 || !loops)
 	})
-	return worst, bounded && ctx.Err() == nil
+	return worst, bounded && !g.halted
 }

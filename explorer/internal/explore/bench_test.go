@@ -32,4 +32,6 @@ func benchmark(b *testing.B, s spec.Spec, scope spec.Scope) {
 func BenchmarkPartialOrderOnARing(b *testing.B)   { benchmark(b, lcrasync.Spec, descending(50)) }
 func BenchmarkPartialOrderOnAClique(b *testing.B) { benchmark(b, floodmaxasync.Spec, spec.Sizes(4, 4)) }
 func BenchmarkSymmetry(b *testing.B)              { benchmark(b, twophasecommit.Spec, spec.Sizes(22, 22)) }
-func BenchmarkLiveness(b *testing.B)              { benchmark(b, lcrasync.Spec, descending(12, "termination")) }
+func BenchmarkLiveness(b *testing.B) {
+	benchmark(b, lcrasync.Spec, descending(13, "eventually-leader"))
+}

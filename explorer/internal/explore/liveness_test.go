@@ -183,7 +183,7 @@ func TestDifferentialThreadsKeepALivenessViolation(t *testing.T) {
 	}
 }
 
-func TestAStoppedSearchForCyclesClaimsNothing(t *testing.T) {
+func TestAStoppedSearchForCyclesClaimsNothingAndResumes(t *testing.T) {
 	cancelled, cancel := context.WithCancelCause(t.Context())
 	cancel(errors.New("enough"))
 	for reason, limit := range map[string]func(*job.Search) context.Context{
@@ -199,8 +199,10 @@ func TestAStoppedSearchForCyclesClaimsNothing(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, outcome.Stopped, reason)
 		assert.Zero(t, outcome.Instances)
-		assert.Empty(t, saved.bytes, "a snapshot without the graph would lose cycles")
-		assert.Contains(t, fmt.Sprint(outcome.Notes), "cannot be resumed")
+		resumed := searchOf(t, lcrasync.Spec, descending(10, "termination"))
+		whole := outcomeOf(t, resumed)
+		resumed.Snapshots = saved
+		assert.Equal(t, whole, outcomeOf(t, resumed))
 	}
 }
 

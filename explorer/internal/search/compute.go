@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/recount-checker/recount/explorer/internal/tables"
@@ -22,11 +23,11 @@ const (
 	operations
 )
 
-// of makes opGate or opSteps refer to a group, opViews to a node, or opAppend to an edit.
+// of makes opGate or opSteps refer to a group, opViews to a node, opAppend to an edit, or opJudge to a Watch, from 1.
 func (op operation) of(group int) operation { return op + operation(group)*operations }
 
-// suspect is a state that violates a claim, has a step that does, or in which the user's code fails.
-type suspect struct {
+// candidate is a state that violates a claim, has a step that does, or in which the user's code fails.
+type candidate struct {
 	rank  rank
 	claim int
 	err   error
@@ -45,8 +46,8 @@ const (
 	failedStepping
 )
 
-// worse returns the suspect to report, of two that may be nil.
-func worse(t *tables.Tables, a, b *suspect) *suspect {
+// worse returns the candidate to report, of two that may be nil.
+func worse(t *tables.Tables, a, b *candidate) *candidate {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
@@ -57,8 +58,8 @@ func worse(t *tables.Tables, a, b *suspect) *suspect {
 	return b
 }
 
-func (w *worker) suspect(state []uint64, s suspect) {
-	if w.e.retracing {
+func (w *worker) candidate(state []uint64, s candidate) {
+	if w.e.retracing || errors.Is(s.err, tables.ErrInterrupted) {
 		return
 	}
 	if w.standIn != nil {
@@ -71,16 +72,20 @@ func (w *worker) suspect(state []uint64, s suspect) {
 		return
 	}
 	w.now = worse(w.e.tables, w.now, &s)
-	w.e.dry.Store(true)
+	raise(&w.e.lastLevel, w.e.enough == nil)
 }
 
 // compute answers an operation. For steps it leaves their deltas in w.deltas. An answer is not reusable if it makes the
-// state a suspect, since every such state must be compared.
+// state a candidate, since every such state must be compared.
 func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable bool) {
-	w.reduction.answers, w.cursor.Trail = w.reduction.answers[:0], 0
+	w.reduction.answers, w.cursor.Trail, w.cutShort = w.reduction.answers[:0], 0, false
 	switch group := int(op / operations); op % operations {
 	case opJudge:
-		reusable = w.judge(state, w.cursor.Judge)
+		if group > 0 {
+			summary = w.watch(state, &w.e.watches[group-1])
+		} else {
+			reusable = w.judge(state, w.cursor.Judge)
+		}
 	case opJudgeEnd:
 		reusable = w.judge(state, w.cursor.JudgeEnd)
 	case opViews:
@@ -93,7 +98,7 @@ func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable
 		slots := w.e.tables.Groups()[group].Slots
 		w.unpack(state, slots, w.vector)
 		steps, busy, err := w.cursor.Expand(group, w.vector)
-		reusable = w.inspect(state, steps, err)
+		w.steps, reusable = steps, w.inspect(state, steps, err)
 		summary = w.pack(group, slots, steps, busy || err != nil)
 	default:
 		summary, reusable = w.reduce(state)
@@ -101,16 +106,16 @@ func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable
 	if w.cursor.Effect() != tables.Read {
 		w.note(op, state, summary, reusable)
 	}
-	return summary, reusable
+	return summary, reusable && !w.cutShort
 }
 
-func (w *worker) judge(state []uint64, judge func(tables.Vector) (int, error)) (innocent bool) {
+func (w *worker) judge(state []uint64, judge func(tables.Vector) (int, error)) (clean bool) {
 	w.unpack(state, w.e.everySlot[:w.e.tables.ChannelSlot(0)], w.vector)
 	claim, err := judge(w.vector)
 	if err != nil {
-		w.suspect(state, suspect{rank: failedJudging, err: err})
+		w.candidate(state, candidate{rank: failedJudging, err: err})
 	} else if claim != tables.None {
-		w.suspect(state, suspect{rank: violated, claim: claim})
+		w.candidate(state, candidate{rank: violated, claim: claim})
 	}
 	return err == nil && claim == tables.None
 }
@@ -121,7 +126,7 @@ func (w *worker) gate(state []uint64, group *tables.Group) (passes uint64, reusa
 	open := true
 	err := kernel.Guard(func() { open = group.Open(w.cursor, w.vector) })
 	if err != nil {
-		w.suspect(state, suspect{rank: failedStepping, err: err})
+		w.candidate(state, candidate{rank: failedStepping, err: err})
 	}
 	if open {
 		passes = 1
@@ -130,15 +135,16 @@ func (w *worker) gate(state []uint64, group *tables.Group) (passes uint64, reusa
 }
 
 // inspect looks for trouble in a state's steps.
-func (w *worker) inspect(state []uint64, steps []tables.Step, err error) (innocent bool) {
+func (w *worker) inspect(state []uint64, steps []tables.Step, err error) (clean bool) {
+	w.cutShort = w.cutShort || errors.Is(err, tables.ErrInterrupted)
 	claim := tables.None
 	for i := range steps {
 		claim = tables.Earlier(claim, steps[i].Breaks)
 	}
 	if err != nil {
-		w.suspect(state, suspect{rank: failedStepping, err: err})
+		w.candidate(state, candidate{rank: failedStepping, err: err})
 	} else if claim != tables.None {
-		w.suspect(state, suspect{rank: violated, claim: claim, inStep: true})
+		w.candidate(state, candidate{rank: violated, claim: claim, inStep: true})
 	}
 	return err == nil && claim == tables.None
 }
@@ -147,13 +153,16 @@ func (w *worker) inspect(state []uint64, steps []tables.Step, err error) (innoce
 func (w *worker) pack(group int, slots []int, taken []tables.Step, busy bool) (summary uint64) {
 	if busy {
 		summary = summaryBusy
-	} else if slices.ContainsFunc(taken, func(step tables.Step) bool { return step.Label != nil && step.Idle }) {
+	} else if slices.ContainsFunc(taken, func(step tables.Step) bool { return step.Idle }) {
 		summary = summaryIdle
 	}
 	w.deltas.clear()
 	digesting := w.replaying || w.cursor.Effect() != tables.Read
 	for i := range taken {
-		if taken[i].Pruned {
+		if w.cutShort = w.cutShort || i%pollEvery == pollEvery-1 && w.e.overflows(uint64(8*cap(w.deltas.words))); w.cutShort {
+			return summaryBusy
+		}
+		if raise(&w.e.flips, len(taken[i].Coins) > 0); taken[i].Pruned {
 			continue
 		}
 		summary += 1 << 32
@@ -166,15 +175,12 @@ func (w *worker) pack(group int, slots []int, taken []tables.Step, busy bool) (s
 		if !fits {
 			w.e.stop(tooNarrow)
 		}
-		if fits && leadsElsewhere(words, w.width) {
+		before, delta := words[:len(words)-w.width], words[len(words)-w.width:]
+		stays := slices.Max(delta) == 0
+		raise(&w.e.selfLoops, fits && stays && !taken[i].Idle)
+		if fits && !stays && !slices.Equal(before[max(0, len(before)-w.width):], delta) {
 			w.deltas.words, w.deltas.footprints = words, append(w.deltas.footprints, w.footprint(group, to))
 		}
 	}
 	return summary
-}
-
-// leadsElsewhere reports whether the last delta is neither a self-loop nor the same as the one before.
-func leadsElsewhere(deltas []uint64, width int) bool {
-	before, last := deltas[:len(deltas)-width], deltas[len(deltas)-width:]
-	return slices.Max(last) != 0 && (len(before) == 0 || !slices.Equal(before[len(before)-width:], last))
 }

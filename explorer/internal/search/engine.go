@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
@@ -10,11 +11,11 @@ import (
 	"github.com/recount-checker/recount/model/kernel"
 )
 
-// engine runs the levels of one search.
+// Engine runs the levels of one search.
 //
 // A level can be given up at any moment and started again: its states stay queued until it is done, and every state
 // that has entered the visited set meanwhile is in next.
-type engine struct {
+type Engine struct {
 	ctx       context.Context
 	request   job.Search
 	tables    *tables.Tables
@@ -24,26 +25,40 @@ type engine struct {
 	// cacheBytes bounds each worker's caches.
 	cacheBytes int
 
-	layout   layout
-	diamonds *diamonds
+	layout    layout
+	commuting *commutingPairs
 	// width is the number of words in a state.
 	width   int
-	ledger  ledger
+	budget  memoryBudget
 	pool    pool
 	visited *visited.Set
 	progress
 	// waiting holds, under partial order, the successors of this level before they enter the visited set.
-	current, next, waiting pile
+	current, next, waiting frontier
 	history                history
 	journal                journal
 
 	halt atomic.Uint32
-	// dry says that this level is the last: its states are judged, and their successors dropped.
-	dry atomic.Bool
-	// now is the worst suspect of this level, and later that of the steps to the next.
-	now, later *suspect
-	// retracing says that the search is being repeated, for the levels before a suspect.
+	// lastLevel says that this level is the last: its states are judged, and their successors dropped.
+	lastLevel atomic.Bool
+	// now is the worst candidate of this level, and later that of the steps to the next.
+	now, later *candidate
+	// retracing says that the search is being repeated, for the levels before a candidate.
 	retracing, walkingBack bool
+	why                    reason
+	// spare is the memory in which a repeated search may keep levels.
+	spare uint64
+	// ignoresOverfull says that memory ran out, and a little more is being spent to report what was found.
+	ignoresOverfull bool
+
+	// The rest serves an analysis, if enough is set.
+	enough  func(Level) bool
+	watches []Watch
+	labels  labels
+	starts  frontier
+	// selfLoops says that a step that is not idle leads back to its source, which the step caches leave out.
+	selfLoops, flips atomic.Bool
+	superseded       bool
 }
 
 // progress is where a search stands.
@@ -55,6 +70,7 @@ type progress struct {
 	expanded             bool
 	// restored is the coverage of the work before a snapshot.
 	restored job.Tally
+	memo     uint64
 }
 
 // reason says why the levels came to an end.
@@ -67,7 +83,7 @@ const (
 	cancelled
 	outOfMemory
 	complete
-	suspected
+	foundCandidate
 	tooManyStates
 	deepEnough
 )
@@ -78,13 +94,15 @@ const (
 	// workerBytes is about the most that a worker's buffers and memos hold.
 	workerBytes       = 1 << 20
 	firstHistoryBytes = 1 << 20
+	// pollEvery is how many outcomes of one step are handled between two looks at the limits.
+	pollEvery = 1 << 12
 )
 
 // Tests change these, to take on small graphs the paths that large ones take.
 var (
-	// largeLevel is the number of states from which a level repays diamonds and lookalikes.
+	// largeLevel is the number of states from which a level repays commuting and viewClasses.
 	largeLevel uint64 = 512
-	// clusterBits keeps the cache of a cluster of lookalikes within the processor's fastest.
+	// clusterBits keeps the cache of a cluster of viewClasses within the processor's fastest.
 	clusterBits = 10
 	// chunkFill is how many words a chunk is filled to, and so how soon a second worker has work.
 	chunkFill = chunkWords
@@ -94,29 +112,31 @@ var (
 	mostHistoryBytes uint64 = 1 << 30
 )
 
-func newEngine(ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Cursor) Reducer) *engine {
+func newEngine(ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Cursor) Reducer) *Engine {
 	request.Workers = max(1, request.Workers)
-	e := &engine{
+	e := &Engine{
 		ctx: ctx, request: request, tables: t, reduce: reduce, everySlot: t.AllSlots(), cacheBytes: workerCacheBytes,
-		width: 1, diamonds: noDiamonds, progress: progress{depth: -1}, history: history{budget: min(firstHistoryBytes, mostHistoryBytes)},
+		width: 1, commuting: noPairs, progress: progress{depth: -1}, history: history{budget: min(firstHistoryBytes, mostHistoryBytes)},
 	}
 	e.layout.sizes = make([]int, t.Width())
-	e.ledger.tables, e.pool.ledger = t, &e.ledger
+	e.budget.tables, e.pool.budget = t, &e.budget
 	if memory := request.Memory; memory > 0 {
 		// The caches, with the garbage of their growth, and the buffers are set aside at once.
 		const share = 32
 		workers := uint64(request.Workers)
 		e.cacheBytes = int(min(workerCacheBytes, memory/share/workers))
 		e.history.budget = min(e.history.budget, memory/share)
-		e.ledger.limit = memory - workers*uint64(3*e.cacheBytes) - min(workers*workerBytes, memory/8)
+		e.budget.limit = memory - workers*uint64(3*e.cacheBytes) - min(workers*workerBytes, memory/8)
 	}
-	e.visited = visited.New(request.Workers, &e.ledger)
+	e.visited = visited.New(request.Workers, &e.budget)
 	t.Journal(request.Snapshots != nil)
+	t.Interrupt(e.overflows)
 	e.workers = []*worker{newWorker(e)}
 	return e
 }
 
-func (e *engine) close() {
+// Close returns the memory.
+func (e *Engine) Close() {
 	e.free()
 	e.tables.Journal(false)
 	for _, w := range e.workers {
@@ -124,24 +144,28 @@ func (e *engine) close() {
 	}
 }
 
-func (e *engine) free() {
+func (e *Engine) free() {
 	e.visited.Free()
 	e.pool.free()
+	e.starts = frontier{}
 }
 
-func (e *engine) stop(why reason) {
+func (e *Engine) stop(why reason) {
 	for old := e.halt.Load(); old < uint32(why) && !e.halt.CompareAndSwap(old, uint32(why)); {
 		old = e.halt.Load()
 	}
 }
 
-func (e *engine) halted() bool { return e.halt.Load() != uint32(running) }
+func (e *Engine) halted() bool { return e.halt.Load() != uint32(running) }
 
-// interrupted looks at the context and the memory, and reports whether the workers should halt.
-func (e *engine) interrupted() bool {
+// Interrupted looks at the context and the memory, and reports whether all work should halt.
+func (e *Engine) Interrupted() bool { return e.overflows(0) }
+
+// overflows is Interrupted within a step whose outcomes hold so many bytes. Each worker may be in such a step, and
+// growing a slice takes as much again.
+func (e *Engine) overflows(bytes uint64) bool {
 	switch {
-	case e.walkingBack:
-	case e.ledger.exceeded() || e.request.Overfull.Load():
+	case e.budget.exceeded(2*bytes*uint64(len(e.workers))) || e.request.Overfull.Load() && !e.ignoresOverfull:
 		e.stop(outOfMemory)
 	case e.ctx.Err() != nil:
 		e.stop(cancelled)
@@ -149,22 +173,16 @@ func (e *engine) interrupted() bool {
 	return e.halted()
 }
 
-func (e *engine) tooManyStates() bool {
+func (e *Engine) tooManyStates() bool {
 	return e.request.MaxStates > 0 && e.visited.Len() > e.request.MaxStates
 }
 
-// share gives the chunks of a pile to the workers, and collects their successors.
-func (e *engine) share(from, into *pile, work func(*worker, chunk)) {
+// share gives the chunks of a frontier to the workers, and collects their successors.
+func (e *Engine) share(from, into *frontier, work func(*worker, chunk)) {
 	count := max(1, min(e.request.Workers, len(from.chunks)))
-	for len(e.workers) < count {
-		e.workers = append(e.workers, newWorker(e))
-	}
 	var taken atomic.Int64
-	kernel.Parallel(count, func(worker int) {
-		w := e.workers[worker]
-		defer w.cursor.Commit() // The user's code may end the goroutine while it holds the journal.
-		w.prepare()
-		for i := taken.Add(1); i <= int64(len(from.chunks)) && !e.interrupted(); i = taken.Add(1) {
+	e.parallel(count, func(_ int, w *worker) {
+		for i := taken.Add(1); i <= int64(len(from.chunks)) && !e.Interrupted(); i = taken.Add(1) {
 			work(w, from.chunks[i-1])
 		}
 	})
@@ -173,14 +191,26 @@ func (e *engine) share(from, into *pile, work func(*worker, chunk)) {
 	}
 }
 
+func (e *Engine) parallel(count int, work func(int, *worker)) {
+	for len(e.workers) < count {
+		e.workers = append(e.workers, newWorker(e))
+	}
+	kernel.Parallel(count, func(i int) {
+		w := e.workers[i]
+		defer w.cursor.Commit() // The user's code may end the goroutine while it holds the journal.
+		w.prepare()
+		work(i, w)
+	})
+}
+
 // widen reports whether the last attempt halted for want of bits, and if so prepares another.
-func (e *engine) widen() bool {
+func (e *Engine) widen() bool {
 	e.width = wordsFor(len(e.layout.owners))
 	return e.halt.CompareAndSwap(uint32(tooNarrow), uint32(running))
 }
 
 // explore runs levels until there is a reason not to.
-func (e *engine) explore() reason {
+func (e *Engine) explore() reason {
 	for {
 		if !e.expanded {
 			e.expandLevel()
@@ -189,7 +219,7 @@ func (e *engine) explore() reason {
 		case e.halted():
 			return reason(e.halt.Load())
 		case e.now != nil:
-			return suspected
+			return foundCandidate
 		case e.depth == e.request.MaxSteps && e.depth >= 0 && e.pending > 0:
 			return deepEnough
 		}
@@ -197,6 +227,11 @@ func (e *engine) explore() reason {
 			return tooManyStates
 		} else if e.halted() {
 			return reason(e.halt.Load())
+		}
+		if e.enough != nil && e.depth >= 0 && e.next.count > 0 && !e.retracing {
+			if e.enough(Level{e.depth, e.visited.Len() - e.next.count, e.visited.Len(), &e.memo}) || e.halted() {
+				return cmp.Or(reason(e.halt.Load()), deepEnough)
+			}
 		}
 		if e.advance(); e.current.count == 0 && e.now == nil {
 			return complete
@@ -210,9 +245,9 @@ func (e *engine) explore() reason {
 	}
 }
 
-func (e *engine) expandLevel() {
-	if e.diamonds == noDiamonds && e.current.count >= largeLevel {
-		e.diamonds = newDiamonds()
+func (e *Engine) expandLevel() {
+	if e.commuting == noPairs && e.current.count >= largeLevel {
+		e.commuting = newCommutingPairs()
 	}
 	into, carried := &e.next, e.now
 	if e.workers[0].reducer.Ample != nil {
@@ -220,7 +255,7 @@ func (e *engine) expandLevel() {
 	}
 	for again := true; again; again = e.widen() {
 		e.pool.recycle(&e.waiting)
-		e.dry.Store(carried != nil || e.depth == e.request.MaxSteps)
+		e.lastLevel.Store(carried != nil && e.enough == nil || e.depth == e.request.MaxSteps)
 		e.share(&e.current, into, (*worker).visit)
 		e.pending, e.now, e.later = 0, carried, nil
 		for _, w := range e.workers {
@@ -232,7 +267,7 @@ func (e *engine) expandLevel() {
 	e.expanded = !e.halted()
 }
 
-func (e *engine) admitWaiting() {
+func (e *Engine) admitWaiting() {
 	if e.waiting.count > 0 {
 		e.share(&e.waiting, &e.next, func(w *worker, c chunk) {
 			if !e.tooManyStates() {
@@ -244,7 +279,7 @@ func (e *engine) admitWaiting() {
 }
 
 // advance makes the next level the current one.
-func (e *engine) advance() {
+func (e *Engine) advance() {
 	if e.depth >= 0 {
 		e.history.keep(&e.pool, &e.current)
 	}

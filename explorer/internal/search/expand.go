@@ -20,8 +20,9 @@ func (w *worker) state(index int) []uint64 { return w.states[index*w.width:][:w.
 func (w *worker) visit(c chunk) {
 	states := w.read(c)
 	w.load(states, c.arrivals)
-	w.test(&w.judged, opJudge, w.blurred())
+	w.test(&w.judged, opJudge, w.canonicalViews())
 	w.expand()
+	w.flush()
 	for i, summary := range w.busy[:len(states)/w.width] {
 		if summary&summaryBusy == 0 {
 			w.compute(opJudgeEnd, w.state(i))
@@ -53,10 +54,10 @@ func (w *worker) test(c *cache, op operation, keys []uint64) []uint16 {
 	}
 }
 
-// expand delivers the successors of the loaded states.
+// expand delivers the successors of the loaded states, but for those that are left to flush.
 func (w *worker) expand() {
 	count := len(w.states) / w.width
-	for i := 0; w.reduces() && i < count && !w.e.interrupted(); i++ {
+	for i := 0; w.reduces() && i < count && !w.e.Interrupted(); i++ {
 		summary, _ := w.compute(opReduce, w.state(i))
 		w.emitComputed(i, summary)
 	}
@@ -78,10 +79,9 @@ func (w *worker) expand() {
 			w.busy[i] = summaryBusy
 		}
 	}
-	w.flush()
 }
 
-func (w *worker) expandGroup(index int, chosen []uint16) {
+func (w *worker) followGroup(index int, chosen []uint16) {
 	g := &w.groups[index]
 	g.lookups += len(chosen)
 	for len(chosen) > 0 {
@@ -94,7 +94,7 @@ func (w *worker) expandGroup(index int, chosen []uint16) {
 			where := g.steps.words[int(item/chunkWords)+w.width+1]
 			w.emit(int(item%chunkWords), &g.steps.spill, int(where>>32), int(uint32(where)))
 		}
-		if len(chosen) == 0 || w.e.interrupted() {
+		if len(chosen) == 0 || w.e.Interrupted() {
 			return
 		}
 		w.miss(index, int(chosen[0]))
@@ -114,7 +114,7 @@ func (w *worker) miss(group, index int) {
 		summary, reusable = w.factoredSteps(group, state)
 	}
 	// A key that is the whole state never comes up again.
-	if reusable && len(g.steps.slots) < len(w.vector) {
+	if reusable && len(g.steps.slots) < len(w.vector) && 8*len(w.deltas.words) <= workerCacheBytes {
 		g.steps.storeSteps(state, summary, &w.deltas, g.mostBytes)
 	}
 	w.emitComputed(index, summary)
@@ -128,7 +128,7 @@ func (w *worker) emitComputed(index int, summary uint64) {
 
 // emit does for some deltas of one state what follow does.
 func (w *worker) emit(index int, deltas *steps, first, count int) {
-	state, needless := w.state(index), &w.diamonds.needless[w.arrivals[index]]
+	state, needless := w.state(index), &w.commuting.needless[w.arrivals[index]]
 next:
 	for i := first; i < first+count; i++ {
 		if needless[deltas.footprints[i]] != 0 {
@@ -146,7 +146,9 @@ next:
 			}
 		}
 		if w.out.words, w.out.footprints = words, append(w.out.footprints, deltas.footprints[i]); start >= 2*flushWords {
-			w.flush()
+			if w.flush(); w.e.Interrupted() {
+				return
+			}
 		}
 	}
 }
@@ -162,7 +164,7 @@ func (w *worker) flush() {
 // until the level is done, so they wait.
 func (w *worker) enqueue() {
 	switch e := w.e; {
-	case e.dry.Load():
+	case e.lastLevel.Load():
 	case w.reducer.Ample != nil:
 		e.pool.push(&w.next, w.out.words, w.out.footprints, w.width)
 	default:
@@ -183,6 +185,6 @@ func (w *worker) admit() {
 		e.stop(outOfMemory)
 	}
 	if e.tooManyStates() {
-		e.dry.Store(true)
+		e.lastLevel.Store(true)
 	}
 }

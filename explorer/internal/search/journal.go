@@ -3,6 +3,7 @@ package search
 import (
 	"encoding/binary"
 	"slices"
+	"sync/atomic"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/tables"
@@ -19,6 +20,8 @@ type journal struct {
 	starts uint64
 	// err is the first failure to save.
 	err error
+	// broken says that an operation was cut short after it had interned values, which no replay would number alike.
+	broken atomic.Bool
 }
 
 // notes is a list of operations, with the sum of the digests of their results.
@@ -32,7 +35,8 @@ const pageBytes = 32 << 10
 // note ends an operation that changed the tables.
 func (w *worker) note(op operation, state []uint64, summary uint64, reusable bool) {
 	defer w.cursor.Commit()
-	if w.e.request.Snapshots == nil || w.replaying {
+	raise(&w.e.journal.broken, w.cutShort && w.cursor.Effect() == tables.Interned)
+	if w.e.request.Snapshots == nil || w.replaying || w.cutShort {
 		return
 	}
 	n := &w.notes
@@ -42,7 +46,7 @@ func (w *worker) note(op operation, state []uint64, summary uint64, reusable boo
 	if len(n.Pages) == 0 || len(n.Pages[len(n.Pages)-1]) >= pageBytes {
 		const slack = 256
 		n.Pages = append(n.Pages, make([]byte, 0, min(len(n.Pages), 1)*pageBytes+slack))
-		w.e.ledger.held.Add(pageBytes)
+		w.e.budget.held.Add(pageBytes)
 	}
 	page := binary.AppendUvarint(n.Pages[len(n.Pages)-1], uint64(op))
 	page = binary.AppendUvarint(page, uint64(len(state)))
@@ -97,6 +101,9 @@ func (w *worker) replay(page []byte) (digest uint64, err error) {
 			return 0, job.ErrChanged
 		}
 		summary, reusable := w.compute(operation(op), state)
+		if w.cutShort {
+			return 0, errHalted
+		}
 		digest += w.digest(operation(op), state, summary, reusable)
 	}
 	return digest, nil
@@ -116,6 +123,8 @@ func (w *worker) knows(state []uint64) bool {
 func (w *worker) exists(op operation) bool {
 	subjects := len(w.e.tables.Groups())
 	switch op % operations {
+	case opJudge:
+		subjects = 1 + len(w.e.watches)
 	case opViews:
 		subjects = w.e.tables.Nodes()
 	case opAppend:

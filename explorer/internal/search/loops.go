@@ -67,8 +67,8 @@ func stepStride(width int) int { return (1+inlineDeltas)*width + 1 + width/2&1 }
 
 // expansion is what apply reads and writes besides the cache.
 type expansion struct {
-	states   []uint64
-	diamonds *diamonds
+	states    []uint64
+	commuting *commutingPairs
 	// out receives the successors.
 	out         steps
 	transitions uint64
@@ -117,7 +117,7 @@ func lookUp[S shape](c *cache, x *expansion, chosen []uint16) (done int, wanted 
 		x.wanted[wanted%chunkWords] = uint32(offset*chunkWords + index)
 		x.busy[index] |= uint8(summary)
 		transitions += summary >> 32
-		needless := &x.diamonds.needless[x.arrivals[index]]
+		needless := &x.commuting.needless[x.arrivals[index]]
 		wanted += uint(needless[uint8(summary>>8)]&needless[uint8(summary>>16)]) ^ 1
 	}
 	x.transitions += transitions
@@ -137,7 +137,7 @@ func follow[S shape](c *cache, x *expansion, wanted []uint32) {
 			continue
 		}
 		first, second := uint8(*at(entry, width)>>8), uint8(*at(entry, width)>>16)
-		needless := &x.diamonds.needless[x.arrivals[index]]
+		needless := &x.commuting.needless[x.arrivals[index]]
 		next := used + 1 - int(needless[first])
 		*(*uint8)(unsafe.Add(footprints, used)) = first
 		*(*uint8)(unsafe.Add(footprints, next)) = second

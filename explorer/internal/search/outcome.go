@@ -1,9 +1,11 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -25,40 +27,47 @@ func MemoryLimit(bytes uint64, t *tables.Tables) string {
 	return "the memory limit was reached: " + t.Growing()
 }
 
-// conclude reports on a search that has come to an end.
-func (e *engine) conclude(why reason) (job.Outcome, error) {
+// Conclude reports on a search that has come to an end. Unless it was superseded, that includes its candidate's run.
+func (e *Engine) Conclude() (job.Outcome, error) {
 	outcome := job.Outcome{Tally: e.tables.Tally(), Depth: e.depth - 1}
 	outcome.Add(e.restored)
 	outcome.States, outcome.Transitions = e.visited.Len(), e.transitions
-	if e.expanded {
+	if e.expanded && e.enough == nil {
 		outcome.Depth = e.depth
 	}
+	why := cmp.Or(reason(e.halt.Load()), e.why)
 	switch why {
 	case complete:
 		outcome.Instances = 1
-	case suspected, deepEnough:
-		outcome.States -= e.next.count
+	case foundCandidate, deepEnough:
+		if e.enough == nil {
+			outcome.States -= e.next.count
+		} else {
+			outcome.States, outcome.Transitions = min(outcome.States, cmp.Or(e.request.MaxStates, outcome.States)), e.transitions+e.pending
+		}
 	case tooManyStates:
 		// How far the workers got past the limit is left out, since it varies.
-		outcome.States = e.request.MaxStates
-		outcome.Stopped = StateLimit(e.request.MaxStates)
-	case outOfMemory:
-		outcome.OutOfMemory, outcome.Stopped = true, MemoryLimit(e.request.Memory, e.tables)
+		outcome.States, outcome.Stopped = e.request.MaxStates, StateLimit(e.request.MaxStates)
 	default:
-		outcome.Stopped = context.Cause(e.ctx).Error()
-	}
-	if e.now != nil && e.now.err != nil {
-		return job.Outcome{}, e.fault(e.now)
-	}
-	if err := errors.Join(e.tables.Recheck(), e.journal.err); err != nil {
-		return job.Outcome{}, err
+		e.explainHalt(&outcome, why)
 	}
 	found := e.now
 	if found == nil && why != deepEnough {
 		found = e.later
 	}
+	if e.superseded {
+		found = nil
+	}
+	if found == nil || found.err == nil {
+		if err := errors.Join(e.tables.Recheck(), e.journal.err); err != nil {
+			return job.Outcome{}, err
+		}
+	}
 	if found != nil {
-		err := e.addFinding(&outcome, found)
+		err := e.Report(&outcome, found.claim, found.err, func() (kernel.Run, error) { return e.runTo(found) })
+		if outcome.Finding == nil {
+			outcome.Depth = min(outcome.Depth, found.depth-1)
+		}
 		return outcome, err
 	}
 	if outcome.Stopped != "" && e.request.Snapshots != nil && e.depth >= 0 {
@@ -69,25 +78,42 @@ func (e *engine) conclude(why reason) (job.Outcome, error) {
 	return outcome, e.journal.err
 }
 
-func (e *engine) addFinding(outcome *job.Outcome, found *suspect) error {
-	run, err := e.runTo(found)
-	if errors.Is(err, errCancelled) {
-		outcome.Stopped, outcome.Depth = context.Cause(e.ctx).Error(), min(outcome.Depth, found.depth-1)
-		outcome.Notes.Add(fmt.Sprintf("a violation of %s was found, but the check stopped before its run was rebuilt",
-			e.request.Plan.Claims[found.claim].Name))
-		return nil
+func (e *Engine) explainHalt(outcome *job.Outcome, why reason) {
+	if outcome.Instances, outcome.OutOfMemory = 0, why == outOfMemory; outcome.OutOfMemory {
+		outcome.Stopped = MemoryLimit(e.request.Memory, e.tables)
+	} else {
+		outcome.Stopped = context.Cause(e.ctx).Error()
 	}
-	if err == nil {
-		outcome.Finding = &job.Finding{Claim: found.claim, Run: run}
-	}
-	return err
 }
 
-// fault reports the user's error even if the run to it cannot be rebuilt, as happens when the code is impure.
-func (e *engine) fault(found *suspect) error {
-	run, err := e.runTo(found)
+// Report adds to an outcome the violation of a claim, or returns a failure of the user's code, with the run that rebuild
+// returns. Rebuild should ask Interrupted at each step. A failure is reported even if its run cannot be rebuilt, as
+// happens when the code is impure.
+func (e *Engine) Report(outcome *job.Outcome, claim int, failure error, rebuild func() (kernel.Run, error)) error {
+	// What was found just before a limit is still worth reporting, so the work may go on for a moment after it.
+	const grace = 300 * time.Millisecond
+	outer := e.ctx
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(outer))
+	defer cancel(nil)
+	defer context.AfterFunc(outer, func() { time.AfterFunc(grace, func() { cancel(context.Cause(outer)) }) })()
+	// A repeated search fitted before, and may keep levels in the memory that is left.
+	e.spare = min(mostHistoryBytes, e.Spare())
+	e.ctx, e.retracing, e.budget.limit, e.ignoresOverfull = ctx, true, 0, e.request.Overfull.Load()
+	e.halt.Store(uint32(running))
+	run, err := rebuild()
 	if err != nil {
 		run = kernel.Run{}
 	}
-	return &job.Fault{Err: found.err, System: e.request.System, Run: run}
+	switch why := reason(e.halt.Load()); {
+	case failure != nil:
+		return &job.Fault{Err: failure, System: e.request.System, Run: run}
+	case err == nil:
+		outcome.Finding = &job.Finding{Claim: claim, Run: run}
+	case why >= cancelled:
+		e.explainHalt(outcome, why)
+		outcome.Notes.Add(fmt.Sprintf("a violation of %s was found, but the check stopped before its run was rebuilt",
+			e.request.Plan.Claims[claim].Name))
+		return nil
+	}
+	return err
 }

@@ -20,7 +20,7 @@ type reduction struct {
 }
 
 // reduce is the operation that gives the steps that the Reducer keeps.
-func (w *worker) reduce(state []uint64) (summary uint64, innocent bool) {
+func (w *worker) reduce(state []uint64) (summary uint64, clean bool) {
 	r := &w.reduction
 	w.unpack(state, w.e.everySlot, w.vector)
 	steps, ended, err := w.cursor.Successors(w.vector)

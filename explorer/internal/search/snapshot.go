@@ -21,7 +21,7 @@ const snapshotVersion uint32 = 1
 
 var errDamaged = errors.New("the snapshot is damaged")
 
-// header follows the version. After it come the journal's pages, the visited set and the piles.
+// header follows the version. After it come the journal's pages, the visited set and the frontiers.
 type header struct {
 	Depth                int
 	Transitions, Pending uint64
@@ -36,12 +36,17 @@ type header struct {
 	// InterningPages come first.
 	InterningPages, OtherPages int
 	Chunks                     [3]int
+	// Memo is 0 unless the search has an analysis.
+	Memo uint64
 }
 
-func (e *engine) piles() [3]*pile { return [...]*pile{&e.current, &e.next, &e.waiting} }
+func (e *Engine) frontiers() [3]*frontier { return [...]*frontier{&e.current, &e.next, &e.waiting} }
 
 // save must be called between levels, or after the workers have halted.
-func (e *engine) save() {
+func (e *Engine) save() {
+	if e.superseded || e.journal.broken.Load() {
+		return
+	}
 	if !e.expanded {
 		e.pool.recycle(&e.waiting)
 	}
@@ -54,13 +59,13 @@ func (e *engine) save() {
 	}))
 }
 
-func (e *engine) write(w io.Writer) (err error) {
+func (e *Engine) write(w io.Writer) (err error) {
 	reducer := e.workers[0].reducer
 	h := header{
 		Depth: e.depth, Transitions: e.transitions, Pending: e.pending, Expanded: e.expanded, Tally: e.tables.Tally(),
 		Owners: e.layout.owners, Slots: e.tables.Width(), Groups: len(e.tables.Groups()),
 		Ample: reducer.Ample != nil, Canonical: reducer.Canonical != nil,
-		Starts: e.journal.starts, Results: e.journal.interning.Digest, InterningPages: len(e.journal.interning.Pages),
+		Memo: e.memo, Starts: e.journal.starts, Results: e.journal.interning.Digest, InterningPages: len(e.journal.interning.Pages),
 	}
 	h.Tally.Add(e.restored)
 	pages := slices.Clone(e.journal.interning.Pages)
@@ -68,7 +73,7 @@ func (e *engine) write(w io.Writer) (err error) {
 		pages, h.Results = append(pages, worker.notes.Pages...), h.Results+worker.notes.Digest
 	}
 	h.OtherPages = len(pages) - h.InterningPages
-	for i, p := range e.piles() {
+	for i, p := range e.frontiers() {
 		h.Chunks[i] = len(p.chunks)
 	}
 	if h.Values, err = e.tables.Digest(); err != nil {
@@ -82,7 +87,7 @@ func (e *engine) write(w io.Writer) (err error) {
 	if err = cmp.Or(err, e.visited.Save(w)); err != nil {
 		return err
 	}
-	for _, p := range e.piles() {
+	for _, p := range e.frontiers() {
 		for _, c := range p.chunks {
 			if err := cmp.Or(encoder.Encode(c.width), encoder.Encode(c.words)); err != nil {
 				return err
@@ -93,7 +98,7 @@ func (e *engine) write(w io.Writer) (err error) {
 }
 
 // begin lists the starts, or resumes from a snapshot.
-func (e *engine) begin() error {
+func (e *Engine) begin() error {
 	var saved io.Reader
 	if e.request.Snapshots != nil {
 		saved = e.request.Snapshots.Resume()
@@ -103,8 +108,7 @@ func (e *engine) begin() error {
 	}
 	// The gob decoder reads no further than it needs from a buffered reader.
 	switch err := e.read(bufio.NewReader(saved)); {
-	case errors.Is(err, errCancelled):
-		e.stop(cancelled)
+	case errors.Is(err, errHalted):
 	case errors.Is(err, visited.ErrFull):
 		e.stop(outOfMemory)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
@@ -117,7 +121,7 @@ func (e *engine) begin() error {
 	return nil
 }
 
-func (e *engine) read(r *bufio.Reader) error {
+func (e *Engine) read(r *bufio.Reader) error {
 	var version uint32
 	if err := binary.Read(r, binary.LittleEndian, &version); err != nil {
 		return err
@@ -133,12 +137,12 @@ func (e *engine) read(r *bufio.Reader) error {
 	if err := e.restoreTables(&h, decoder); err != nil {
 		return err
 	}
-	loaded, err := visited.Load(r, len(h.Owners), &e.ledger)
+	loaded, err := visited.Load(r, len(h.Owners), &e.budget)
 	if err != nil {
 		return err
 	}
 	e.visited = loaded
-	for i, p := range e.piles() {
+	for i, p := range e.frontiers() {
 		for range h.Chunks[i] {
 			var c chunk
 			if err := cmp.Or(decoder.Decode(&c.width), decoder.Decode(&c.words)); err != nil {
@@ -155,12 +159,12 @@ func (e *engine) read(r *bufio.Reader) error {
 			e.pool.push(p, c.words, make([]uint8, len(c.words)), c.width)
 		}
 	}
-	e.progress = progress{h.Depth, h.Transitions, h.Pending, h.Expanded, h.Tally}
+	e.progress = progress{h.Depth, h.Transitions, h.Pending, h.Expanded, h.Tally, h.Memo}
 	e.request.States.Add(loaded.Len())
 	return nil
 }
 
-func (e *engine) restoreTables(h *header, decoder *gob.Decoder) error {
+func (e *Engine) restoreTables(h *header, decoder *gob.Decoder) error {
 	w := e.workers[0]
 	if h.Slots != e.tables.Width() || h.Groups != len(e.tables.Groups()) ||
 		h.Ample != (w.reducer.Ample != nil) || h.Canonical != (w.reducer.Canonical != nil) {
@@ -175,8 +179,8 @@ func (e *engine) restoreTables(h *header, decoder *gob.Decoder) error {
 	e.layout.owners = h.Owners
 	e.widen()
 	w.prepare()
-	if err := w.starts(func(tables.Vector) bool { return e.ctx.Err() == nil }); e.ctx.Err() != nil {
-		return errCancelled
+	if err := w.starts(func(tables.Vector) bool { return !e.Interrupted() }); e.halted() {
+		return errHalted
 	} else if err != nil || e.journal.starts != h.Starts && !e.request.TrustStored {
 		return job.ErrChanged
 	}
@@ -191,15 +195,15 @@ func (e *engine) restoreTables(h *header, decoder *gob.Decoder) error {
 }
 
 // replayJournal keeps the pages for the next snapshot.
-func (e *engine) replayJournal(h *header, decoder *gob.Decoder) (results uint64, err error) {
+func (e *Engine) replayJournal(h *header, decoder *gob.Decoder) (results uint64, err error) {
 	w := e.workers[0]
 	for i := range h.InterningPages + h.OtherPages {
 		var page []byte
 		if err := decoder.Decode(&page); err != nil {
 			return 0, err
 		}
-		if e.ctx.Err() != nil {
-			return 0, errCancelled
+		if e.Interrupted() {
+			return 0, errHalted
 		}
 		digest, err := w.replay(page)
 		if err != nil {
@@ -210,7 +214,7 @@ func (e *engine) replayJournal(h *header, decoder *gob.Decoder) (results uint64,
 			n = &e.journal.interning
 		}
 		n.Pages, n.Digest, results = append(n.Pages, page), n.Digest+digest, results+digest
-		e.ledger.held.Add(int64(len(page)))
+		e.budget.held.Add(int64(len(page)))
 	}
 	return results, nil
 }

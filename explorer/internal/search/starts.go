@@ -1,12 +1,14 @@
 package search
 
 import (
+	"errors"
+
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/tables"
 )
 
 // listStarts fills the first level.
-func (e *engine) listStarts() error {
+func (e *Engine) listStarts() error {
 	w := e.workers[0]
 	for again := true; again; again = e.widen() {
 		w.prepare()
@@ -17,10 +19,10 @@ func (e *engine) listStarts() error {
 			} else if w.out.words, w.out.footprints = words, append(w.out.footprints, anyFootprint); len(words) >= flushWords {
 				w.admit()
 			}
-			return !e.interrupted() && !e.tooManyStates()
+			return !e.Interrupted() && !e.tooManyStates()
 		})
 		w.admit()
-		if e.next.take(&w.next); err != nil {
+		if e.next.take(&w.next); err != nil && !errors.Is(err, tables.ErrInterrupted) {
 			return &job.Fault{Err: err, System: e.request.System}
 		}
 	}
@@ -32,6 +34,7 @@ func (e *engine) listStarts() error {
 func (w *worker) starts(visit func(tables.Vector) bool) error {
 	defer w.cursor.Commit()
 	w.e.journal.starts = 0
+	w.e.pool.recycle(&w.e.starts)
 	return w.cursor.Starts(func(step tables.Step) bool {
 		if step.Pruned {
 			return true
@@ -41,6 +44,10 @@ func (w *worker) starts(visit func(tables.Vector) bool) error {
 		}
 		for _, number := range step.To {
 			w.e.journal.starts = tables.Absorb(w.e.journal.starts, uint64(number))
+		}
+		if w.e.enough != nil {
+			w.labelled, _ = w.appendDelta(w.labelled[:0], w.width, w.e.everySlot, w.zero, step.To)
+			w.e.pool.push(&w.e.starts, w.labelled, noArrivals[:], w.width)
 		}
 		return visit(step.To)
 	})

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -13,18 +14,18 @@ import (
 // history holds the latest levels, as many as its budget allows. No state has a link to its parent: a run is rebuilt
 // by looking for a parent in the level before, and the search is repeated for levels that are gone.
 type history struct {
-	levels        []pile
+	levels        []frontier
 	sizes         []uint64
 	bytes, budget uint64
 	// until is the level at which a repeated search stops.
 	until int
 }
 
-// keep takes the states of a pile.
-func (h *history) keep(p *pool, level *pile) {
+// keep takes the states of a frontier.
+func (h *history) keep(p *pool, level *frontier) {
 	size := p.shrink(level)
 	h.levels, h.sizes, h.bytes = append(h.levels, *level), append(h.sizes, size), h.bytes+size
-	*level = pile{}
+	*level = frontier{}
 	for h.bytes > h.budget {
 		p.recycle(&h.levels[0])
 		h.bytes -= h.sizes[0]
@@ -33,28 +34,20 @@ func (h *history) keep(p *pool, level *pile) {
 }
 
 var (
-	errCancelled = errors.New("the search was cancelled")
+	errHalted    = errors.New("a limit stopped the search")
 	errLostTrack = &kernel.ModelError{Cause: "a step that the search took could not be taken again, so the algorithm " +
 		"is impure: look for a clock, rand, a global variable or a range over a Go map"}
 )
 
-// runTo returns the run to a suspect: at each level, through the least state that leads on.
-func (e *engine) runTo(found *suspect) (kernel.Run, error) {
-	// A repeated search fitted before, and may keep levels in the memory that is left.
-	budget := mostHistoryBytes
-	if limit := e.ledger.limit; limit > 0 {
-		budget = min(budget, limit-min(limit, e.ledger.used()))
-	}
-	e.retracing, e.ledger.limit, e.request.Snapshots = true, 0, nil
-	e.request.MaxStates, e.request.MaxSteps, e.now, e.later = 0, -1, nil, nil
-	e.halt.Store(uint32(running))
-
+// runTo returns the run to a candidate: at each level, through the least state that leads on.
+func (e *Engine) runTo(found *candidate) (kernel.Run, error) {
+	e.request.Snapshots, e.request.MaxStates, e.request.MaxSteps, e.now, e.later = nil, 0, -1, nil, nil
 	path := make([]tables.Vector, found.depth+1)
 	path[found.depth] = found.state
 	for depth := found.depth - 1; depth >= 0; depth-- {
 		level := e.level(depth)
 		if level == nil {
-			if err := e.searchAgain(depth, budget); err != nil {
+			if err := e.searchAgain(depth); err != nil {
 				return kernel.Run{}, err
 			}
 			level = &e.current
@@ -63,11 +56,12 @@ func (e *engine) runTo(found *suspect) (kernel.Run, error) {
 			return kernel.Run{}, errLostTrack
 		}
 	}
+	e.free()
 	return e.workers[0].follow(path, found)
 }
 
 // level returns the states at a depth, or nil if they are gone.
-func (e *engine) level(depth int) *pile {
+func (e *Engine) level(depth int) *frontier {
 	if back := e.depth - depth; back <= len(e.history.levels) {
 		return &e.history.levels[len(e.history.levels)-back]
 	}
@@ -75,35 +69,29 @@ func (e *engine) level(depth int) *pile {
 }
 
 // searchAgain repeats the search until the current level is the one at a depth.
-func (e *engine) searchAgain(depth int, budget uint64) error {
+func (e *Engine) searchAgain(depth int) error {
 	e.free()
-	e.visited = visited.New(e.request.Workers, &e.ledger)
-	e.current, e.next, e.waiting = pile{}, pile{}, pile{}
-	e.progress, e.history = progress{depth: -1}, history{budget: budget, until: depth}
+	e.visited = visited.New(e.request.Workers, &e.budget)
+	e.current, e.next, e.waiting = frontier{}, frontier{}, frontier{}
+	e.progress, e.history = progress{depth: -1}, history{budget: e.spare, until: depth}
 	if err := e.listStarts(); err != nil {
 		return err
 	}
-	switch e.explore() {
-	case deepEnough:
-		return nil
-	case cancelled:
-		return errCancelled
-	case outOfMemory:
-		return visited.ErrFull
-	default:
+	if e.explore() != deepEnough {
 		return errLostTrack
 	}
+	return nil
 }
 
 // leastParent returns the least state of a level that has a step to the child, or nil.
-func (e *engine) leastParent(level *pile, child tables.Vector) (least tables.Vector) {
+func (e *Engine) leastParent(level *frontier, child tables.Vector) (least tables.Vector) {
 	var mu sync.Mutex
 	e.walkingBack = true
 	for again := true; again; again = e.widen() {
 		first := e.workers[0]
 		first.prepare()
 		target, _ := first.appendDelta(nil, e.width, e.everySlot, first.zero, child)
-		e.share(level, &pile{}, func(w *worker, c chunk) {
+		e.share(level, &frontier{}, func(w *worker, c chunk) {
 			w.findParents(w.read(c), target, func(state []uint64) {
 				parent := make(tables.Vector, len(child))
 				w.unpack(state, e.everySlot, parent)
@@ -129,6 +117,7 @@ func (w *worker) findParents(states, target []uint64, found func(state []uint64)
 	}
 	w.load(states, nil)
 	w.expand()
+	w.flush()
 	w.deliver = w.enqueue
 	switch half := len(states) / w.width / 2 * w.width; {
 	case !leads:
@@ -142,13 +131,13 @@ func (w *worker) findParents(states, target []uint64, found func(state []uint64)
 
 // follow takes, in the kernel, a run through the classes of the states on a path. It goes forwards on the states
 // themselves, not their representatives, so no renaming has to be undone.
-func (w *worker) follow(path []tables.Vector, found *suspect) (run kernel.Run, err error) {
+func (w *worker) follow(path []tables.Vector, found *candidate) (run kernel.Run, err error) {
 	defer w.cursor.Commit()
 	var at tables.Vector
 	take := func(wanted func(tables.Step) bool) error {
 		step, err := w.firstStep(at, wanted)
-		if err != nil {
-			return err
+		if err != nil || w.e.Interrupted() {
+			return cmp.Or(err, errHalted)
 		}
 		var from *kernel.State
 		if at != nil {
@@ -181,7 +170,7 @@ func (w *worker) follow(path []tables.Vector, found *suspect) (run kernel.Run, e
 func (w *worker) firstStep(from tables.Vector, wanted func(tables.Step) bool) (first tables.Step, err error) {
 	keepLooking := func(step tables.Step) bool {
 		if step.Pruned || !wanted(step) {
-			return true
+			return !w.e.Interrupted()
 		}
 		first = step
 		first.To = slices.Clone(step.To)

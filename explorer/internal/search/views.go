@@ -6,9 +6,9 @@ import (
 	"github.com/recount-checker/recount/model/kernel"
 )
 
-// lookalikes make a state's judgement reusable when the nodes' states, taken together, seldom repeat. They replace each
+// viewClasses make a state's judgement reusable when the nodes' states, taken together, seldom repeat. They replace each
 // node's state by the first one met that has the same views, a cluster of nodes at a time.
-type lookalikes struct {
+type viewClasses struct {
 	clusters []cache
 	// first maps a position and its views to a state.
 	first  map[string]uint32
@@ -18,14 +18,14 @@ type lookalikes struct {
 
 // cluster divides the nodes, unless they have few enough bits to be judged as they are.
 func (w *worker) cluster() {
-	if w.lookalikes == nil && w.e.current.count < largeLevel {
+	if w.viewClasses == nil && w.e.current.count < largeLevel {
 		return
 	}
 	var clusters [][]int
 	bits, total := clusterBits, 0
-	for position := range min(w.e.tables.Nodes(), len(w.judged.slots)) {
+	for position := range w.e.tables.Nodes() {
 		size := len(w.places[position])
-		if size == 0 {
+		if size == 0 || len(w.judged.slots)+len(w.truths) == 0 {
 			continue
 		}
 		if total, bits = total+size, bits+size; bits > clusterBits {
@@ -36,20 +36,20 @@ func (w *worker) cluster() {
 	if total <= clusterBits {
 		return
 	}
-	if w.lookalikes == nil {
-		w.lookalikes = &lookalikes{first: map[string]uint32{}}
+	if w.viewClasses == nil {
+		w.viewClasses = &viewClasses{first: map[string]uint32{}}
 	}
-	w.lookalikes.clusters = nil
+	w.viewClasses.clusters = nil
 	for _, positions := range clusters {
 		c := newCache(positions, w.width, 2*w.width)
 		w.mask(positions, c.mask)
-		w.lookalikes.clusters = append(w.lookalikes.clusters, c)
+		w.viewClasses.clusters = append(w.viewClasses.clusters, c)
 	}
 }
 
-// blurred returns the loaded states with each node's state replaced by its lookalike.
-func (w *worker) blurred() []uint64 {
-	l := w.lookalikes
+// canonicalViews returns the loaded states with each node's state replaced by its lookalike.
+func (w *worker) canonicalViews() []uint64 {
+	l := w.viewClasses
 	if l == nil {
 		return w.states
 	}
@@ -57,15 +57,15 @@ func (w *worker) blurred() []uint64 {
 	for i := range l.clusters {
 		c := &l.clusters[i]
 		for next := w.replace(c, l.states, 0); next*w.width < len(l.states); next = w.replace(c, l.states, next) {
-			w.toLookalikes(w.state(next), c.slots, c.store(w.state(next), w.cacheBytes))
+			w.toRepresentatives(w.state(next), c.slots, c.store(w.state(next), w.cacheBytes))
 		}
 	}
 	return l.states
 }
 
-// toLookalikes writes the delta that replaces the states of some nodes.
-func (w *worker) toLookalikes(state []uint64, positions []int, delta []uint64) {
-	l := w.lookalikes
+// toRepresentatives writes the delta that replaces the states of some nodes.
+func (w *worker) toRepresentatives(state []uint64, positions []int, delta []uint64) {
+	l := w.viewClasses
 	clear(delta)
 	for _, position := range positions {
 		if _, known := w.compute(opViews.of(position), state); !known {
@@ -89,5 +89,10 @@ func (w *worker) toLookalikes(state []uint64, positions []int, delta []uint64) {
 // guards, so the state then stands only for itself, and judging it decides.
 func (w *worker) findViews(state []uint64, position int) (known bool) {
 	w.unpack(state, w.e.everySlot[position:position+1], w.vector)
-	return kernel.Guard(func() { w.views = w.cursor.JudgedViews(w.views[:0], position, w.vector[position]) }) == nil
+	return kernel.Guard(func() {
+		w.views = w.cursor.JudgedViews(w.views[:0], position, w.vector[position])
+		for _, watch := range w.e.watches {
+			w.views = append(w.views, w.cursor.View(watch.Condition, position, w.vector[position]))
+		}
+	}) == nil
 }

@@ -9,12 +9,13 @@ import (
 
 // worker judges and expands chunks of a level. It takes one group at a time through the whole chunk.
 type worker struct {
-	e       *engine
+	e       *Engine
 	cursor  *tables.Cursor
 	reducer Reducer
 	packer
 	loops
 	expansion
+	reading
 	// width is the number of words in a state, and masked the number of bits that the masks know of.
 	width, masked int
 	groups        []groupCaches
@@ -24,14 +25,19 @@ type worker struct {
 
 	// deliver takes the successors whenever there are enough.
 	deliver func()
-	buffers *buffers
-	next    pile
+	// expandGroup deals with a group's steps from some of the loaded states.
+	expandGroup func(group int, chosen []uint16)
+	buffers     *buffers
+	next        frontier
 	// now is the worst that this level's states show, and later the worst of the steps from them.
-	now, later *suspect
-	notes      notes
-	lookalikes *lookalikes
-	views      []uint32
-	replaying  bool
+	now, later  *candidate
+	notes       notes
+	viewClasses *viewClasses
+	views       []uint32
+	// cutShort says that a limit stopped the latest operation halfway.
+	replaying, cutShort bool
+	// steps are those of the latest opSteps.
+	steps []tables.Step
 
 	vector, zero tables.Vector
 	chosen       []uint16
@@ -44,9 +50,9 @@ type worker struct {
 	reduction reduction
 }
 
-// groupCaches hold the test of a group's gate, and its steps.
+// groupCaches hold the test of a group's gate, its steps, and for an analysis its edges.
 type groupCaches struct {
-	gate, steps cache
+	gate, steps, edges cache
 	// footprints lists those met so far, and numbers their numbers.
 	footprints []footprint
 	numbers    []uint8
@@ -66,7 +72,7 @@ var everyState = func() (indices [chunkWords]uint16) {
 	return indices
 }()
 
-func newWorker(e *engine) *worker {
+func newWorker(e *Engine) *worker {
 	slots := e.tables.Width()
 	w := &worker{
 		e: e, cursor: e.tables.Cursor(), packer: packer{shared: &e.layout, places: make([][]uint32, slots)},
@@ -77,7 +83,7 @@ func newWorker(e *engine) *worker {
 		w.cursor.Commit()
 	}
 	w.buffers = spareBuffers.Get().(*buffers)
-	w.deliver, w.out = w.enqueue, w.buffers.out
+	w.deliver, w.expandGroup, w.out = w.enqueue, w.followGroup, w.buffers.out
 	return w
 }
 
@@ -102,10 +108,10 @@ func (w *worker) reduces() bool {
 // prepare brings the masks up to date. Once in a level is enough: its states have no bit that was added during it.
 func (w *worker) prepare() {
 	w.update(0, 0)
-	if w.width != w.e.width || w.diamonds != w.e.diamonds {
+	if w.width != w.e.width || w.commuting != w.e.commuting {
 		w.makeCaches()
 	} else if w.masked == w.bits {
-		if w.lookalikes == nil {
+		if w.viewClasses == nil {
 			w.cluster()
 		}
 		return
@@ -121,13 +127,17 @@ func (w *worker) prepare() {
 		g := &w.groups[i]
 		w.mask(g.gate.slots, g.gate.mask)
 		w.mask(g.steps.slots, g.steps.mask)
+		w.mask(g.edges.slots, g.edges.mask)
+	}
+	for i := range w.truths {
+		w.mask(w.truths[i].slots, w.truths[i].mask)
 	}
 }
 
 func (w *worker) makeCaches() {
-	w.diamonds, w.factoring = w.e.diamonds, factoring{}
+	w.commuting, w.factoring = w.e.commuting, factoring{}
 	w.width, w.loops, w.channels = w.e.width, loopsFor(w.e.width), make([]uint64, w.e.width)
-	w.judged, w.groups, w.lookalikes = newCache(w.e.tables.JudgedSlots(), w.width, w.width+1), nil, nil
+	w.judged, w.groups, w.viewClasses = newCache(w.e.tables.JudgedSlots(), w.width, w.width+1), nil, nil
 	w.cacheBytes = w.e.cacheBytes / (len(w.e.tables.Groups()) + 1)
 	if !w.reduces() {
 		for _, group := range w.e.tables.Groups() {
@@ -135,6 +145,17 @@ func (w *worker) makeCaches() {
 				gate: newCache(group.Gate, w.width, w.width+1), steps: newCache(group.Slots, w.width, stepStride(w.width)),
 				mostBytes: w.cacheBytes,
 			})
+			if w.e.enough != nil {
+				w.groups[len(w.groups)-1].edges = newCache(group.Slots, w.width, w.width+2)
+			}
 		}
+	}
+	w.truths = nil
+	for _, watch := range w.e.watches {
+		last := w.e.tables.EnvironmentSlot()
+		if watch.Condition.Shared != nil {
+			last = w.e.tables.SharedSlot()
+		}
+		w.truths = append(w.truths, newCache(w.e.everySlot[:last+1], w.width, w.width+1))
 	}
 }

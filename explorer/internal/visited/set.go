@@ -226,13 +226,5 @@ func (b *Batch) compact(labels []uint8) (kept int) {
 // Contains reports whether the set holds a key.
 func (s *Set) Contains(key []uint64) bool {
 	hash := hashOf(key)
-	t := &s.shards[hash>>(hashBits-s.shardBits)].table
-	last := len(key) - 1
-	for last > 0 && key[last] == 0 {
-		last--
-	}
-	if t.buckets == 0 || highBytes(64*last+bits.Len64(key[last])) > t.highBytes {
-		return false
-	}
-	return t.contains(t.place(hash), key)
+	return s.shards[hash>>(hashBits-s.shardBits)].find(hash, key) >= 0
 }

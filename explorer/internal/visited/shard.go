@@ -145,7 +145,7 @@ func (s *shard) tryWide(b *Batch, probes []probe, offsets []uintptr, left []prob
 	for i, p := range probes {
 		bucket, place, key := unsafe.Add(s.base(), offsets[i]), s.place(p.hash), b.key(p)
 		switch tags := load(s.tags(bucket)); {
-		case s.holds(bucket, place, key):
+		case s.holds(bucket, place, key) != 0:
 		case isFull(tags):
 			left = append(left, p)
 		default:

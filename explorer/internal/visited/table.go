@@ -66,15 +66,20 @@ func shaped(placeBits uint, buckets uint64, highBytes int) table {
 
 func (t *table) words() int { return int(t.allBuckets * uint64(t.bucketBytes) / 8) }
 
+func allocate(words int, account Account) (block offheap.Block, err error) {
+	if !account.Reserve(8 * words) {
+		return block, ErrFull
+	}
+	if block, err = offheap.Alloc(words); err != nil {
+		account.Release(8 * words)
+		return block, ErrFull
+	}
+	return block, nil
+}
+
 func (t *table) allocate(account Account) (err error) {
-	if !account.Reserve(8 * t.words()) {
-		return ErrFull
-	}
-	if t.block, err = offheap.Alloc(t.words()); err != nil {
-		account.Release(8 * t.words())
-		return ErrFull
-	}
-	return nil
+	t.block, err = allocate(t.words(), account)
+	return err
 }
 
 func (t *table) free(account Account) {
@@ -121,18 +126,8 @@ func (t *table) narrowEntry(hash, high uint64) uint64 {
 	return hash>>tagBits&t.lowMask | high<<(8*t.lowBytes&63)
 }
 
-func (t *table) contains(place uint64, key []uint64) bool {
-	home := t.home(place)
-	for index := home; index < min(home+reach, t.allBuckets); index++ {
-		bucket := t.bucket(index)
-		if found := t.holds(bucket, place, key); found || !isFull(load(t.tags(bucket))) {
-			return found
-		}
-	}
-	return false
-}
-
-func (t *table) holds(bucket unsafe.Pointer, place uint64, key []uint64) bool {
+// holds marks the tag of a key in a bucket, or returns 0.
+func (t *table) holds(bucket unsafe.Pointer, place uint64, key []uint64) uint64 {
 	for marks := matches(load(t.tags(bucket)), place); marks != 0; marks &= marks - 1 {
 		entry := t.entry(bucket, marks)
 		differences := (load(entry) ^ place>>tagBits) & t.lowMask
@@ -140,10 +135,10 @@ func (t *table) holds(bucket unsafe.Pointer, place uint64, key []uint64) bool {
 			differences |= load(unsafe.Add(entry, t.lowBytes+at))&byteMask(t.highBytes-at) ^ highWord(key, at/8)
 		}
 		if differences == 0 {
-			return true
+			return marks
 		}
 	}
-	return false
+	return 0
 }
 
 // moveTo copies every entry to an empty table, in one pass over both. It fails if one finds no room within reach.

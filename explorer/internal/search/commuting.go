@@ -8,14 +8,14 @@ import (
 	"github.com/recount-checker/recount/model"
 )
 
-// diamonds spares the visited set the successors that are certain to reach it another way. It drops no state, changes
+// commutingPairs spares the visited set the successors that are certain to reach it another way. It drops no state, changes
 // no level and no count: each step is still found, judged and counted.
 //
 // Let s be queued by a step a from p, and let b be a step from s, of a later group, such that b can be taken from p,
 // and a after it, with the same result t. If t belongs to the next level, b(p) is in the level of s, and offers t by a.
 // That step may be left out too, but only in favour of one of a still earlier group, and so some step to t is kept,
 // whichever steps happened to queue the states.
-type diamonds struct {
+type commutingPairs struct {
 	// needless[a][b] is 1 if a step of footprint b need not be followed from a state that one of footprint a queued.
 	needless [footprints][footprints]uint8
 
@@ -57,17 +57,17 @@ const (
 	noStep       = footprints - 1
 )
 
-// noDiamonds serves while the levels are too small to repay a table of their own.
-var noDiamonds = newDiamonds()
+// noPairs serves while the levels are too small to repay a table of their own.
+var noPairs = newCommutingPairs()
 
-func newDiamonds() *diamonds {
-	d := &diamonds{numbers: map[footprint]uint8{}, known: make([]access, anyFootprint+1)}
+func newCommutingPairs() *commutingPairs {
+	d := &commutingPairs{numbers: map[footprint]uint8{}, known: make([]access, anyFootprint+1)}
 	d.needless[anyFootprint][noStep] = 1
 	return d
 }
 
 // number registers a footprint, as long as there are numbers left.
-func (d *diamonds) number(t *tables.Tables, f footprint) uint8 {
+func (d *commutingPairs) number(t *tables.Tables, f footprint) uint8 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	number, known := d.numbers[f]
@@ -108,7 +108,7 @@ func accessOf(t *tables.Tables, f footprint) access {
 // footprint returns the number of the footprint of a group's step from w.vector.
 func (w *worker) footprint(index int, to tables.Vector) uint8 {
 	const mostSlots, mostInGroup = 64, 64
-	if w.diamonds == noDiamonds || len(w.groups) < 2 || len(w.e.tables.Groups()[index].Slots) > mostSlots {
+	if w.commuting == noPairs || len(w.groups) < 2 || len(w.e.tables.Groups()[index].Slots) > mostSlots {
 		return anyFootprint
 	}
 	t, from, caches := w.e.tables, w.vector, &w.groups[index]
@@ -130,7 +130,7 @@ func (w *worker) footprint(index int, to tables.Vector) uint8 {
 		return anyFootprint
 	} else if at < 0 {
 		at = len(caches.footprints)
-		caches.footprints, caches.numbers = append(caches.footprints, f), append(caches.numbers, w.diamonds.number(t, f))
+		caches.footprints, caches.numbers = append(caches.footprints, f), append(caches.numbers, w.commuting.number(t, f))
 	}
 	return caches.numbers[at]
 }

@@ -87,7 +87,7 @@ func TestPlacementsThatAreShownAlikeAreCountedButNotRun(t *testing.T) {
 	assert.Equal(t, []int64{24, 120, 274}, []int64{ring.Instances.Int64(), ring.Placements.Int64(), ring.Messages.Total.Int64()})
 	result = check(t, exchange{keepLargest}.spec(), sized(7, 7))
 	assert.Equal(t, big.NewInt(5040), result.Sizes[0].Placements)
-	assert.Contains(t, result.Scope, "also in full: every port numbering × UIDs from 1..n+2 at n = 7")
+	assert.Contains(t, result.Scope, "also in full: every port numbering at n = 7")
 }
 
 func TestPlacementsTooManyToRunAreSampledAndTheScopeSaysSo(t *testing.T) {

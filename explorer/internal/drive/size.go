@@ -88,7 +88,7 @@ func (c *sizeCheck) begin() *oblivious.Told {
 func (c *sizeCheck) note(breadth job.Breadth) { c.Record.Size(c.n).Add(job.Tally{Breadth: breadth}) }
 
 func (c *sizeCheck) coverInstances(ctx context.Context, told *oblivious.Told) error {
-	c.Job.Plan = oblivious.Watch(c.plan, c.space, told)
+	c.Job.Plan = oblivious.Watch(c.plan, c.space, told, oblivious.Thorough)
 	return c.pass(c.space, c.lo, c.hi, counted).cover(ctx, &c.cursor.Covered)
 }
 

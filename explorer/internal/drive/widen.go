@@ -92,7 +92,7 @@ func (w *widening) has(aspects topology.Aspects) bool {
 // there is no point in going on.
 func (w *widening) pilot(ctx context.Context) (bool, error) {
 	last := list{w.space.At(report.Capped(w.space.Count()) - 1)}
-	w.Job.Plan = oblivious.Watch(w.plan, w.space, w.told)
+	w.Job.Plan = oblivious.Watch(w.plan, w.space, w.told, oblivious.Slight)
 	outcome, err := w.take(ctx, last, passBudget/4)
 	if w.each = w.work(&outcome.Tally, last); outcome.Stopped != "" {
 		w.each = passBudget + 1
@@ -137,7 +137,7 @@ func (w *widening) vary(ctx context.Context, aspects topology.Aspects) error {
 	if !w.fits(space.Count()) || (w.told.Apart(images) || w.told.Placed() && !w.searches) && !w.fits(space.Count(), images.Count()) {
 		return nil
 	}
-	w.Job.Plan = oblivious.Watch(w.plan, space, w.told)
+	w.Job.Plan = oblivious.Watch(w.plan, space, w.told, oblivious.Slight)
 	whole, err := w.cover(ctx, space, rank{varied: aspects, beyond: true})
 	if w.Job.Plan = w.plan; whole && err == nil && w.told.Apart(images) {
 		w.told.Assume(topology.AnyPorts)

@@ -8,9 +8,6 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// mostImages is the most images of a scene on which one call of a condition is repeated.
-const mostImages = 5040
-
 // symmetries are a network's automorphisms, if they could be listed.
 type symmetries struct {
 	all    []topology.Automorphism
@@ -81,7 +78,7 @@ func (w *watcher) ignoresSymmetries(scene *judge.Scene, agrees func(judge.Scene)
 	const mostNetworks = 64
 	net := scene.Instance.Network
 	known := w.automorphisms.get(net, mostNetworks, func() (s symmetries) {
-		s.all, s.listed = w.space.Automorphisms(net, mostImages)
+		s.all, s.listed = w.space.Automorphisms(net, w.effort.images)
 		return s
 	})
 	for _, a := range known.all {

@@ -62,12 +62,22 @@ func (t *Told) UnmarshalJSON(text []byte) error {
 	return err
 }
 
+// Effort is the most times that one call is repeated: a synchronous step, an asynchronous handler, and a condition.
+type Effort struct{ inboxOrders, numberings, images int }
+
+// Thorough is worth it where the images would otherwise all be run. Slight is for work on a budget.
+var (
+	Thorough = Effort{inboxOrders: 40_320, numberings: 720, images: 5040}
+	Slight   = Effort{inboxOrders: 24, numberings: 24, images: 120}
+)
+
 // watcher repeats the calls made on the instances of one space.
 type watcher struct {
 	*Told
-	space *topology.Space
-	kind  kernel.Kind
-	// merges says that the space has images, which justifies many more repeats. Their ports may be those of the originals.
+	space  *topology.Space
+	kind   kernel.Kind
+	effort Effort
+	// merges says that the space has images, and keepsPorts that their ports are those of the originals.
 	merges, keepsPorts bool
 	// open is the aspects that the check would vary.
 	open topology.Aspects
@@ -76,8 +86,11 @@ type watcher struct {
 }
 
 // Watch returns a plan that behaves like the given one on the instances of a space, and adds to told as it is used.
-func Watch(plan *spec.Plan, space *topology.Space, told *Told) *spec.Plan {
-	w := &watcher{Told: told, space: space, merges: space.Images().Count().Sign() > 0}
+func Watch(plan *spec.Plan, space *topology.Space, told *Told, effort Effort) *spec.Plan {
+	w := &watcher{Told: told, space: space, effort: Slight}
+	if w.merges = space.Images().Count().Sign() > 0; w.merges {
+		w.effort = effort
+	}
 	w.keepsPorts = !w.merges || space.Images().KeepPorts()
 	watched := w.watchProperties(plan)
 	if w.open.Has(topology.AnyPorts) || !w.keepsPorts {

@@ -9,14 +9,6 @@ import (
 	"github.com/recount-checker/recount/model/topology"
 )
 
-// The most port numberings under which one call is repeated: where that can spare the images of a sweep or of a
-// search, and elsewhere.
-const (
-	mostInboxOrders = 362_880
-	mostNumberings  = 720
-	mostUnmerged    = 24
-)
-
 // mostCalls is how many calls are remembered as having been repeated.
 const mostCalls = 1 << 17
 
@@ -24,13 +16,6 @@ func (w *watcher) tellsPorts() { w.algorithm.Or(uint32(topology.AnyPorts)) }
 
 // blind reports whether the algorithm has ignored port numbers so far.
 func (w *watcher) blind() bool { return !w.ByAlgorithm().Has(topology.AnyPorts) }
-
-func (w *watcher) limit(whenMerging int) int {
-	if w.merges {
-		return whenMerging
-	}
-	return mostUnmerged
-}
 
 // nextOrder steps to the next arrangement in lexicographic order, or reports that there is none. Items may repeat.
 func nextOrder[T any](items []T, compare func(a, b T) int) bool {
@@ -59,7 +44,7 @@ func (w *watcher) watchSync(program *kernel.Sync) *kernel.Sync {
 	if !w.blind() {
 		return program
 	}
-	watched, inboxes := *program, &inboxes{program: program, most: w.limit(mostInboxOrders)}
+	watched, inboxes := *program, &inboxes{program: program, most: w.effort.inboxOrders}
 	watched.Send = func(state kernel.Value, out model.Port) kernel.Value {
 		message := program.Send(state, out)
 		if out > 0 && w.blind() && message != program.Send(state, 0) {
@@ -173,7 +158,7 @@ func (w *watcher) watchAsync(program *kernel.Async) *kernel.Async {
 		call.place, call.instance = place{at.Instance.Network, at.Position}, at.Instance
 		if len(at.Coins.Flipped()) > flips || !tried.get(call, mostCalls, func() bool {
 			const mostPlaces = 256
-			nets := numberings.get(call.place, mostPlaces, func() []*model.Network { return call.renumberings(w.limit(mostNumberings)) })
+			nets := numberings.get(call.place, mostPlaces, func() []*model.Network { return call.renumberings(w.effort.numberings) })
 			return nets != nil && survives(func() bool { return handlesAlike(at, nets[1:], handle, state, sent) })
 		}) {
 			w.tellsPorts()

@@ -137,7 +137,7 @@ func (e *Execution) summarise(plan *spec.Plan, run *single.Result) error {
 	} else if !e.Ended {
 		e.Reason = whyUnended(run.Stopped, run.LoopStart)
 	}
-	return e.show(plan, &kernel.State{Nodes: run.Final, Health: make([]kernel.Health, len(run.Final))})
+	return e.show(plan, kernel.Healthy(run.Final))
 }
 
 func whyUnended(stopped string, loopStart int) string {

@@ -1,6 +1,10 @@
 package kernel
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/recount-checker/recount/model/lts"
+)
 
 // Verb is the kind of an [Action]. Traces store it.
 type Verb string
@@ -77,6 +81,15 @@ func (a Action) Faults() int {
 // Restarts reports whether the action brings a node back from a crash.
 func (a Action) Restarts() bool { return a.Verb == Restart || a.Verb == Recover }
 
+// ActionOf returns the action of a step of a lowered system.
+func ActionOf(label *lts.Label) *Action { return label.Action.(*Action) }
+
+// label returns the label of an action that flips no coin and sends nothing.
+func (a Action) label() *lts.Label {
+	_, forced := a.Task()
+	return &lts.Label{Action: &a, Process: a.Node, Name: a.Name, Forced: forced, Resets: a.Restarts()}
+}
+
 // Task is a unit of fairness: the rounds, one channel, one timer, one node's firing, or one component's named move.
 type Task struct {
 	Verb       Verb
@@ -99,11 +112,7 @@ func (a Action) Task() (Task, bool) {
 }
 
 // Sent is a message put on a link.
-type Sent struct {
-	Link    int
-	Message Value
-	_       struct{}
-}
+type Sent = lts.Post
 
 // Step is an action taken, and the state that it led to.
 type Step struct {

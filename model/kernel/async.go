@@ -84,6 +84,4 @@ func nearMiss(algorithm any, implements bool, optional string, methods ...string
 // Signature describes the program.
 func (p *Async) Signature() Signature { return p.signature }
 
-func (p *Async) rules(instance *model.Instance, setting model.Setting) (rules, error) {
-	return asyncRules{p, instance, setting}, nil
-}
+func (p *Async) rules(*model.Instance, model.Setting) (rules, error) { return p, nil }

@@ -1,276 +1,178 @@
 package kernel
 
 import (
-	"iter"
-	"slices"
-
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/lts"
+)
+
+// The rules of an asynchronous algorithm fall into these sections, and within one into a group for each link or node.
+// Stored searches number the groups in this order.
+const (
+	linkGroups = iota << 24
+	nodeGroups
+	quietGroup
+	crashGroups
+	partitionGroups
+	midStepGroups
 )
 
 type asyncRules struct {
 	*Async
-	instance *model.Instance
-	setting  model.Setting
+	*lowering
+	sys     *System
+	network *model.Network
+	budget  model.Faults
 }
 
-func (r asyncRules) starts() iter.Seq[Action] {
-	return func(yield func(Action) bool) {
-		for asleep := range subsets(where(len(r.instance.UIDs), func(int) bool { return true }), r.mostAsleep()) {
-			if !yield(Action{Verb: Start, Nodes: asleep}) {
-				return
-			}
+func (p *Async) lower(y *System, l *lowering) {
+	r := asyncRules{p, l, y, y.instance.Network, y.setting.Faults}
+	l.Unordered, l.Bound, l.Sleepers = y.setting.Channels == model.Unordered, y.setting.ChannelBound, y.setting.Initiators == model.AnySubset
+	for index, link := range r.network.Links() {
+		l.Links = append(l.Links, lts.Link{From: link.From, To: link.To})
+		if p.signature.Knows.Has(model.KnowsWeights) {
+			l.Links[index].Trait = link.Weight
+		}
+		r.addDeliveries(index)
+	}
+	for node := range l.Processes {
+		l.Starters = append(l.Starters, r.handler("Start", Action{Verb: Start, Node: node}, func(at Site, _ *lts.Input) (Value, []Sent) {
+			return p.Start(at)
+		}))
+		if p.Timer != nil {
+			r.addTimeout(node, model.TimerAnyTime, nodeGroups+node)
+			r.addTimeout(node, model.TimerWhenQuiet, quietGroup)
 		}
 	}
+	l.addStart(false, r.start)
+	r.addFaults()
 }
 
-func (r asyncRules) mostAsleep() int {
-	if r.setting.Initiators == model.AnySubset {
-		return len(r.instance.UIDs) - 1
-	}
-	return 0
-}
-
-// heads returns the distinct messages that a link can deliver next. Loss and duplication strike there too: striking
-// deeper in a FIFO channel would reach the same states, only sooner.
-func (r asyncRules) heads(channel []Value) []Value {
-	if r.setting.Channels == model.Unordered {
-		return slices.Compact(slices.Clone(channel))
-	}
-	return channel[:min(1, len(channel))]
-}
-
-func (r asyncRules) canTimeOut(s *State, position int) bool {
-	if r.Timer == nil || s.Health[position] != Running {
-		return false
-	}
-	timer := r.Timer(s.Nodes[position])
-	return timer == model.TimerAnyTime || timer == model.TimerWhenQuiet && !inFlight(s)
-}
-
-func inFlight(s *State) bool {
-	return slices.ContainsFunc(s.Channels, func(channel []Value) bool { return len(channel) > 0 })
-}
-
-func (r asyncRules) ended(s *State) bool {
-	return !inFlight(s) && !slices.Contains(s.Health, Recovering) &&
-		where(len(s.Nodes), func(position int) bool { return r.canTimeOut(s, position) && r.timeoutActs(s, position) }) == nil
-}
-
-func (r asyncRules) timeoutActs(s *State, position int) bool {
-	for coins := range AllCoins() {
-		next, sent := r.Timeout(Site{Instance: r.instance, Position: position, Coins: coins}, s.Nodes[position])
-		if next != s.Nodes[position] || len(sent) > 0 {
-			return true
+// handler binds one of the algorithm's functions to a node.
+func (r asyncRules) handler(name string, a Action, run func(Site, *lts.Input) (Value, []Sent)) *lts.Handler {
+	h := flipping(name, a.Node, func(in *lts.Input, coins *Coins) lts.Reaction {
+		action := a
+		if a.Verb == Deliver {
+			action.Message = in.Messages[0]
 		}
-	}
-	return false
-}
-
-func (r asyncRules) actions(s *State) []Action {
-	if down := slices.Index(s.Health, Recovering); down >= 0 {
-		return []Action{{Verb: Recover, Node: down}}
-	}
-	var actions []Action
-	offer := func(a Action) {
-		if r.enabled(s, a) {
-			actions = append(actions, a)
+		reaction := lts.Reaction{Label: action.label()}
+		reaction.Local, reaction.Sent = run(Site{Instance: &r.sys.instance, Position: a.Node, Coins: coins}, in)
+		if woken, is := reaction.Local.(awakening); is {
+			reaction.Before, reaction.Local = woken.before, woken.after
 		}
-	}
-	for _, verb := range []Verb{Deliver, Timeout, Lose, Duplicate, Crash, Restart} {
-		if verb == Timeout || verb == Crash || verb == Restart {
-			for position := range s.Nodes {
-				offer(Action{Verb: verb, Node: position})
-			}
-			continue
-		}
-		for link, channel := range s.Channels {
-			for _, message := range r.heads(channel) {
-				offer(r.onLink(verb, link, message))
-			}
-		}
-	}
-	if r.canPartition(s) {
-		for side := range subsets(where(len(s.Nodes), func(position int) bool { return position > 0 }), len(s.Nodes)) {
-			offer(Action{Verb: Partition, Nodes: side})
-		}
-	}
-	offer(Action{Verb: Heal})
-	return actions
-}
-
-func (r asyncRules) onLink(verb Verb, link int, message Value) Action {
-	a := Action{Verb: verb, Link: link, Message: message}
-	if verb == Deliver {
-		a.Node = r.instance.Network.Link(link).To
-	}
-	return a
-}
-
-func (r asyncRules) canPartition(s *State) bool {
-	return s.Used.Partition < r.setting.Faults.Partition && len(s.Severed) == 0
-}
-
-func (r asyncRules) enabled(s *State, a Action) bool {
-	if down := slices.Index(s.Health, Recovering); down >= 0 {
-		return a.Equal(Action{Verb: Recover, Node: down})
-	}
-	budget := r.setting.Faults
-	atHead := func() bool {
-		return a.Link >= 0 && a.Link < len(s.Channels) && a.Equal(r.onLink(a.Verb, a.Link, a.Message)) &&
-			slices.Contains(r.heads(s.Channels[a.Link]), a.Message)
-	}
-	atNode := func() bool {
-		return a.Node >= 0 && a.Node < len(s.Nodes) && a.Equal(Action{Verb: a.Verb, Node: a.Node})
-	}
-	switch a.Verb {
-	case Deliver:
-		return atHead()
-	case Lose:
-		return s.Used.Loss < budget.Loss && atHead()
-	case Duplicate:
-		return s.Used.Dup < budget.Dup && atHead()
-	case Timeout:
-		return atNode() && r.canTimeOut(s, a.Node)
-	case Crash:
-		return s.Used.Crash < budget.Crash && atNode() && s.Health[a.Node] != Crashed
-	case Restart:
-		return s.Used.Restart < budget.Restart && atNode() && s.Health[a.Node] == Running
-	case Partition:
-		return r.canPartition(s) && a.Equal(Action{Verb: Partition, Nodes: a.Nodes}) &&
-			isSubset(a.Nodes, len(s.Nodes), func(position int) bool { return position > 0 }) && r.across(a.Nodes) != nil
-	case Heal:
-		return len(s.Severed) > 0 && a.Equal(Action{Verb: Heal})
-	default:
-		return false
-	}
-}
-
-// across lists the links between one side and the other.
-func (r asyncRules) across(side []int) []int {
-	links := r.instance.Network.Links()
-	return where(len(links), func(i int) bool {
-		return slices.Contains(side, links[i].From) != slices.Contains(side, links[i].To)
+		return reaction
 	})
+	if h.Posts, h.Resets = r.network.Out(a.Node), a.Restarts(); a.Verb == Deliver {
+		h.Link = a.Link
+	}
+	return h
 }
 
-func (r asyncRules) start(a Action, coins *Coins) (*State, []Sent, bool) {
-	size := len(r.instance.UIDs)
-	if !a.Equal(Action{Verb: Start, Nodes: a.Nodes}) || len(a.Nodes) > r.mostAsleep() ||
-		!isSubset(a.Nodes, size, func(int) bool { return true }) {
-		return nil, nil, false
-	}
-	var sent []Sent
-	s := newState(size, func(position int) Value {
-		if slices.Contains(a.Nodes, position) {
-			shown, _ := r.Start(Site{Instance: r.instance, Position: position, Coins: new(Coins)})
-			return shown
+// awakening is a sleeping node's state after Start, and then after Receive.
+type awakening struct{ before, after Value }
+
+// local returns the rule of an action that is open under some conditions, unless a node is recovering. If change is not
+// nil, the step also makes it.
+func local(group int, a Action, open func(*Control) bool, change func(*Conditions)) *rule {
+	_, forced := a.Task()
+	r := &rule{action: a, fixed: true, Rule: lts.Rule{Group: group, Takes: lts.None, Optional: !forced, Open: func(control lts.Control) bool {
+		c := control.(*Control)
+		return (c.down < 0) != (a.Verb == Recover) && open(c)
+	}}}
+	if change != nil {
+		r.Fire = func(f *lts.Frame, yield func(lts.Outcome) bool) {
+			a := a
+			a.Message = f.Head
+			label := f.Reaction
+			if label == nil {
+				label = a.label()
+			}
+			yield(lts.Outcome{Label: label, Control: f.Control.(*Control).with(change)})
 		}
-		state, first := r.Start(Site{Instance: r.instance, Position: position, Coins: coins})
-		sent = append(sent, first...)
-		return state
+	}
+	return r
+}
+
+func (r *rule) running(h *lts.Handler) *rule {
+	r.Handler, r.Takes = h, h.Link
+	return r
+}
+
+func has(node int, health Health) func(*Control) bool {
+	return func(c *Control) bool { return c.Health[node] == health }
+}
+
+func (r asyncRules) addDeliveries(index int) {
+	link := r.network.Link(index)
+	a := Action{Verb: Deliver, Node: link.To, Link: index}
+	r.add(local(linkGroups+index, a, has(a.Node, Running), nil).running(r.handler("Receive", a, func(at Site, in *lts.Input) (Value, []Sent) {
+		return r.Receive(at, in.Local, link.ToPort, in.Messages[0])
+	})))
+	if !r.Sleepers {
+		return
+	}
+	wake := r.handler("Start or Receive", a, func(at Site, in *lts.Input) (Value, []Sent) {
+		before, sent := r.Start(at)
+		after, replies := r.Receive(at, before, link.ToPort, in.Messages[0])
+		return awakening{before, after}, append(sent, replies...)
 	})
-	for _, position := range a.Nodes {
-		s.Health[position] = Asleep
-	}
-	s.Channels = make([][]Value, len(r.instance.Network.Links()))
-	return s, sent, true
+	wake.Wakes = true
+	r.add(local(linkGroups+index, a, has(a.Node, Asleep), func(c *Conditions) { c.Health[a.Node] = Running }).running(wake))
 }
 
-func (r asyncRules) apply(s *State, a Action, coins *Coins) (*State, []Sent, bool) {
-	step := Step{Action: a}
-	enabled := r.take(s, &step, coins)
-	return step.State, step.Sent, enabled
-}
-
-// take completes a step that has only its action.
-func (r asyncRules) take(s *State, step *Step, coins *Coins) (enabled bool) {
-	a := step.Action.Whole()
-	if s == nil {
-		step.State, step.Sent, enabled = r.start(a, coins)
-	} else if enabled = r.enabled(s, a); enabled {
-		r.act(s, step, Site{Instance: r.instance, Position: a.Node, Coins: coins})
-	}
-	if enabled = enabled && r.interrupt(step); enabled {
-		r.post(step.State, step.Sent)
-	}
-	return enabled
-}
-
-func (r asyncRules) act(s *State, step *Step, at Site) {
-	next, a := *s, step.Action
-	next.Nodes, next.Channels, step.State = slices.Clone(s.Nodes), slices.Clone(s.Channels), &next
-	switch a.Verb {
-	case Deliver:
-		r.deliver(step, at)
-	case Timeout:
-		next.Nodes[a.Node], step.Sent = r.Timeout(at, s.Nodes[a.Node])
-	case Restart:
-		next.Used.Restart++
-		next.Nodes[a.Node], step.Sent = r.Restart(at, s.Nodes[a.Node])
-	case Recover:
-		next.Health = with(s.Health, a.Node, Running)
-		next.Nodes[a.Node], step.Sent = r.Restart(at, s.Nodes[a.Node])
-	default:
-		r.strike(&next, a)
-	}
-}
-
-func (r asyncRules) deliver(step *Step, at Site) {
-	s, a := step.State, step.Action
-	s.Channels[a.Link] = without(s.Channels[a.Link], a.Message)
-	if s.Health[a.Node] == Asleep {
-		s.Health = with(s.Health, a.Node, Running)
-		step.Woke, step.Sent = r.Start(at)
-		s.Nodes[a.Node] = step.Woke
-	}
-	state, replies := r.Receive(at, s.Nodes[a.Node], r.instance.Network.Link(a.Link).ToPort, a.Message)
-	s.Nodes[a.Node], step.Sent = state, append(step.Sent, replies...)
-}
-
-// strike applies an act of the environment that runs none of the algorithm's code.
-func (r asyncRules) strike(s *State, a Action) {
-	var emptied []int
-	switch a.Verb {
-	case Lose:
-		s.Used.Loss++
-		s.Channels[a.Link] = without(s.Channels[a.Link], a.Message)
-	case Duplicate:
-		s.Used.Dup++
-		channel := s.Channels[a.Link]
-		s.Channels[a.Link] = slices.Insert(slices.Clone(channel), slices.Index(channel, a.Message), a.Message)
-	case Crash:
-		s.Used.Crash++
-		s.Health = with(s.Health, a.Node, Crashed)
-		emptied = r.instance.Network.In(a.Node)
-	case Partition:
-		s.Used.Partition++
-		s.Severed = r.across(a.Nodes)
-		emptied = s.Severed
-	default:
-		s.Severed = nil
-	}
-	for _, link := range emptied {
-		s.Channels[link] = nil
-	}
-}
-
-// post queues messages, except those that a partition or the receiver's crash loses.
-func (r asyncRules) post(s *State, sent []Sent) {
-	for _, m := range sent {
-		if s.Health[r.instance.Network.Link(m.Link).To] == Crashed || slices.Contains(s.Severed, m.Link) {
-			continue
+func (r asyncRules) addTimeout(node int, when model.Timer, group int) {
+	a := Action{Verb: Timeout, Node: node}
+	h := r.handler("Timer or Timeout", a, func(at Site, in *lts.Input) (Value, []Sent) { return r.Timeout(at, in.Local) })
+	h.Variant, h.Ready = int(when), func(local Value) bool { return r.Timer(local) == when }
+	run := h.Run
+	h.Run = func(in *lts.Input, yield func(lts.Reaction) bool) { // Only the last reaction can show that all are idle.
+		var labels []*lts.Label
+		acts := in.Coins != nil
+		run(in, func(reaction lts.Reaction) bool {
+			if acts = acts || reaction.Local != in.Local || len(reaction.Sent) > 0; !acts {
+				labels = append(labels, reaction.Label)
+			}
+			return yield(reaction)
+		})
+		for _, label := range labels {
+			label.Idle = !acts
 		}
-		channel := s.Channels[m.Link]
-		place := len(channel)
-		if r.setting.Channels == model.Unordered {
-			place, _ = slices.BinarySearchFunc(channel, m.Message, Compare)
-		}
-		s.Channels[m.Link] = slices.Insert(slices.Clone(channel), place, m.Message)
 	}
+	timeout := local(group, a, has(node, Running), nil).running(h)
+	timeout.WhenQuiet = when == model.TimerWhenQuiet
+	r.add(timeout)
 }
 
-// without returns a copy of the channel that lacks the first such message.
-func without(channel []Value, message Value) []Value {
-	first := slices.Index(channel, message)
-	return slices.Concat(channel[:first], channel[first+1:])
+// start runs Start on every node, or on each set of initiators.
+func (r asyncRules) start(f *lts.Frame, yield func(lts.Outcome) bool) {
+	mostAsleep := 0
+	if r.Sleepers {
+		mostAsleep = r.Processes - 1
+	}
+	for asleep := range subsets(f, upTo(r.Processes), mostAsleep, wanted(f).Nodes) {
+		reactions := make([][]lts.Reaction, r.Processes)
+		control := r.Control.(*Control).with(func(c *Conditions) {
+			for _, node := range asleep {
+				c.Health[node] = Asleep
+			}
+		})
+		for node, starter := range r.Starters {
+			if control.Health[node] == Running {
+				reactions[node] = f.React(starter)
+				continue
+			}
+			for shown := range f.Every(starter) {
+				reactions[node] = []lts.Reaction{{Label: &lts.Label{Process: node}, Local: shown.Local, Handle: shown.Handle}}
+				break
+			}
+		}
+		if !together(lts.Outcome{Label: Action{Verb: Start, Nodes: asleep}.label(), Control: control}, reactions, func(o lts.Outcome) bool {
+			o.Label = new(*o.Label)
+			for _, reaction := range o.Writes {
+				o.Sent = append(o.Sent, reaction.Sent...)
+			}
+			return yield(o)
+		}) {
+			return
+		}
+	}
 }

@@ -3,6 +3,8 @@ package kernel
 import (
 	"cmp"
 	"slices"
+
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // Decision is something that a node is to settle once and for all. A system remembers a node's first decision for as
@@ -29,12 +31,8 @@ func CompareRevoked(a, b Revoked) int {
 	return Compare(a.Value, b.Value)
 }
 
-// Watching returns the system with these decisions remembered in its states.
-func (y *System) Watching(decisions []*Decision) *System {
-	watching := *y
-	watching.decisions = decisions
-	return &watching
-}
+// Watch has the system remember these decisions in its states. It must come before any other use.
+func (y *System) Watch(decisions []*Decision) { y.decisions = decisions }
 
 // Decisions returns those that the system watches.
 func (y *System) Decisions() []*Decision { return y.decisions }
@@ -55,12 +53,11 @@ func Revoke(decisions []*Decision, revoked []Revoked, node int, before, after Va
 	return revoked
 }
 
-// remember carries the revoked decisions through a step.
-func (y *System) remember(from *State, step *Step) {
-	step.State.Revoked = from.Revoked
-	for position, after := range step.State.Nodes {
-		if before := step.Before(from, position); before != after {
-			step.State.Revoked = Revoke(y.decisions, step.State.Revoked, position, before, after)
-		}
+// remember is the observer of the revoked decisions.
+func (y *System) remember(control lts.Control, node int, before, after Value) lts.Control {
+	c := control.(*Control)
+	if revoked := Revoke(y.decisions, c.Revoked, node, before, after); !slices.Equal(revoked, c.Revoked) {
+		return c.with(func(next *Conditions) { next.Revoked = revoked })
 	}
+	return c
 }

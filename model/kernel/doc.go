@@ -1,6 +1,8 @@
-// Package kernel is the plain reference semantics: what one step of an algorithm means, with no tables and no search.
-// Every counterexample is replayed here before it is reported, and the engines are tested against it.
+// Package kernel says what one step of an algorithm means. It lowers each model to the rules of package lts, and
+// interprets those rules on plain values, with no tables and no search. Every counterexample is replayed here before it
+// is reported.
 //
-// It is for those who build tools on recount; writing and checking an algorithm needs none of it. A [Program] is an
-// algorithm with its types erased, and a [System] is a program on one instance in one setting.
+// A [Program] is an algorithm with its types erased, and a [System] is a program on one instance in one setting.
+//
+// The package is for recount's own engines. It is no part of the promised API, and changes freely.
 package kernel

@@ -53,10 +53,10 @@ func (r *FieldRules) Fired(shared Value, position int) Value {
 }
 
 // Acts lists what the environment can do in a state, given whether it is a fixed point. It reads no export.
-func (r *FieldRules) Acts(s *State, settled bool) []Action {
+func (r *FieldRules) Acts(shared Value, severed []int, settled bool) []Action {
 	var acts []Action
 	for _, position := range r.scripted {
-		stage, more := r.progress(s.Shared, position)
+		stage, more := r.progress(shared, position)
 		script := r.sites[position].Script
 		if until := script[stage].Until; more && (until == UntilAnyMoment || until == UntilSettled && settled) {
 			acts = append(acts, Action{Verb: Sense, Node: position, Name: script[stage+1].name(), Index: stage + 1})
@@ -65,30 +65,28 @@ func (r *FieldRules) Acts(s *State, settled bool) []Action {
 	start := r.program.Start
 	switch {
 	case !settled && start != StartChurn:
-	case (start == StartCut || start == StartChurn) && !s.Shared.(Environment).Cut:
+	case (start == StartCut || start == StartChurn) && !shared.(Environment).Cut:
 		for _, links := range r.cuts() {
 			acts = append(acts, Action{Verb: Sever, Links: links})
 		}
-	case (start == StartJoin || start == StartChurn) && len(s.Severed) > 0:
-		acts = append(acts, Action{Verb: Join, Links: s.Severed})
+	case (start == StartJoin || start == StartChurn) && len(severed) > 0:
+		acts = append(acts, Action{Verb: Join, Links: severed})
 	}
 	return acts
 }
 
-// Act returns the state after one of [FieldRules.Acts]. It changes no export.
-func (r *FieldRules) Act(s *State, a Action) *State {
-	next := *s
+// Act returns the shared value and the severed links after one of [FieldRules.Acts].
+func (r *FieldRules) Act(shared Value, severed []int, a Action) (Value, []int) {
 	switch a.Verb {
 	case Sense:
-		next.Shared = r.atStage(s.Shared, a.Node, a.Index)
+		return r.atStage(shared, a.Node, a.Index), severed
 	case Sever:
-		environment := s.Shared.(Environment)
+		environment := shared.(Environment)
 		environment.Cut = true
-		next.Shared, next.Severed = environment, a.Links
+		return environment, a.Links
 	default:
-		next.Severed = nil
+		return shared, nil
 	}
-	return &next
 }
 
 // cuts lists the sets of links that can be lost or gained: those between two nodes, and all those of one node.

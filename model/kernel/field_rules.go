@@ -2,13 +2,15 @@ package kernel
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/lts"
 )
 
-// FieldRules are the semantics of a field program on one instance, in the pieces that an engine can memoise. A fixed
-// point is an end: only the environment can act there. Elsewhere every node can fire, even if that changes nothing.
+// FieldRules are the semantics of a field program on one instance. A fixed point is an end: only the environment can
+// act there. Elsewhere every node can fire, even if that changes nothing.
 // The methods call the user's code, and so may panic: run them under [Guard].
 type FieldRules struct {
 	program *Field
@@ -25,13 +27,9 @@ type FieldRules struct {
 	// restless is where the last search for a node that would change found one. The next begins there, which spares
 	// a long run on a large network a pass over its settled part in every round.
 	restless atomic.Int64
-	latest   atomic.Pointer[fieldRound]
-}
-
-// fieldRound is the state that a round led to, and the nodes whose exports it changed. The sensors did not change.
-type fieldRound struct {
-	after   *State
-	changed []bool
+	// firings are by node. Acts holds the environment's outcomes, by all that they depend on.
+	firings []*lts.Handler
+	acts    sync.Map
 }
 
 // Field returns the rules of a field program, or nil for any other.
@@ -43,83 +41,142 @@ func (y *System) Field() *FieldRules {
 // Site returns what never changes about a node.
 func (r *FieldRules) Site(position int) *FieldSite { return &r.sites[position] }
 
-// LockStep reports whether all nodes fire at once in the run that a state is part of.
-func (r *FieldRules) LockStep(s *State) bool {
-	environment, _ := s.Shared.(Environment)
+// LockStep reports whether all nodes fire at once in a run with this shared value.
+func (r *FieldRules) LockStep(shared Value) bool {
+	environment, _ := shared.(Environment)
 	return r.program.LockStep || environment.LockStep
 }
 
 // Fire returns what a node would export if it fired.
-func (r *FieldRules) Fire(s *State, position int) Value {
-	return r.program.Fire(&r.sites[position], r.stage(s.Shared, position).On, s.Nodes, s.Severed)
+func (r *FieldRules) Fire(position int, exports []Value, shared Value, severed []int) Value {
+	return r.program.Fire(&r.sites[position], r.stage(shared, position).On, exports, severed)
 }
 
-func (r *FieldRules) ended(s *State) bool {
-	if slices.ContainsFunc(r.scripted, func(position int) bool { return r.Fired(s.Shared, position) != s.Shared }) {
+func (r *FieldRules) lower(y *System, l *lowering) {
+	r.firings = l.atEachNode("Fire", func(node int, in *lts.Input, _ *Coins) Value {
+		export := r.Fire(node, in.Cells, in.Shared, in.Control.(*Control).Severed)
+		if in.Searching && r.program.Start == StartAny && !slices.ContainsFunc(y.bounds, func(b Bound) bool { return !b.Within(export) }) {
+			r.requireArbitrary(node, export)
+		}
+		return export
+	})
+	var fires []Action
+	for node, h := range r.firings {
+		h.Reads = []int{node}
+		for _, link := range r.sites[node].Links {
+			h.Reads = append(h.Reads, link.From)
+		}
+		slices.Sort(h.Reads)
+		if h.Reads = slices.Compact(h.Reads); !r.program.LockStep {
+			fires = append(fires, Action{Verb: Fire, Node: node})
+		}
+	}
+	r.addStarts(l)
+	busy := func(lockStep bool) func(*lts.Frame) bool {
+		return func(f *lts.Frame) bool { return r.LockStep(f.Shared) == lockStep && !r.settled(f) }
+	}
+	l.addJoint(r.round(busy(true)), busy(true), Action{Verb: Round})
+	l.addJoint(r.fireOne(busy(false), fires), busy(false), fires...)
+	if r.program.hasEnvironment() || r.program.Start == StartJoin {
+		l.addJoint(r.act, nil)
+	}
+}
+
+func (r *FieldRules) settled(f *lts.Frame) bool {
+	if slices.ContainsFunc(r.scripted, func(node int) bool { return r.Fired(f.Shared, node) != f.Shared }) {
 		return false
 	}
-	from := int(r.restless.Load())
-	for offset := range s.Nodes {
-		if position := (from + offset) % len(s.Nodes); r.Fire(s, position) != s.Nodes[position] {
-			r.restless.Store(int64(position))
+	from := 0
+	if !f.Searching {
+		from = int(r.restless.Load())
+	}
+	for offset := range r.firings {
+		if node := (from + offset) % len(r.firings); !f.Still(r.firings[node]) && !f.React(r.firings[node])[0].Stays {
+			if !f.Searching {
+				r.restless.Store(int64(node))
+			}
 			return false
 		}
 	}
 	return true
 }
 
-func (r *FieldRules) actions(s *State) []Action {
-	var actions []Action
-	settled := r.ended(s)
-	switch {
-	case settled:
-	case r.LockStep(s):
-		actions = append(actions, Action{Verb: Round})
-	default:
-		for position := range s.Nodes {
-			actions = append(actions, Action{Verb: Fire, Node: position})
-		}
+// fired returns the shared value after some nodes have fired, or nil if it is the same.
+func (r *FieldRules) fired(shared Value, nodes ...int) Value {
+	next := shared
+	for _, node := range nodes {
+		next = r.Fired(next, node)
 	}
-	return append(actions, r.Acts(s, settled)...)
+	if len(r.scripted) == 0 || next == shared {
+		return nil
+	}
+	return next
 }
 
-func (r *FieldRules) apply(s *State, a Action, coins *Coins) (*State, []Sent, bool) {
-	if s == nil {
-		return r.start(a, coins)
-	}
-	next := *s
-	switch {
-	case r.LockStep(s) && a.Equal(Action{Verb: Round}):
-		after := r.round(s)
-		return after, nil, !after.Equal(s)
-	case !r.LockStep(s) && a.Node >= 0 && a.Node < len(s.Nodes) && a.Equal(Action{Verb: Fire, Node: a.Node}):
-		next.Nodes, next.Shared = with(s.Nodes, a.Node, r.Fire(s, a.Node)), r.Fired(s.Shared, a.Node)
-		return &next, nil, !next.Equal(s) || !r.ended(s)
-	case slices.ContainsFunc(r.Acts(s, r.ended(s)), a.Equal):
-		return r.Act(s, a), nil, true
-	default:
-		return nil, nil, false
+// round fires every node on the old exports.
+func (r *FieldRules) round(busy func(*lts.Frame) bool) firing {
+	label := Action{Verb: Round}.label()
+	return func(f *lts.Frame, yield func(lts.Outcome) bool) {
+		if f.Want != nil && wanted(f).Verb != Round || !busy(f) {
+			return
+		}
+		o := lts.Outcome{Label: label, Shared: r.fired(f.Shared, r.scripted...), Sweeps: true}
+		for _, h := range r.firings {
+			if !f.Still(h) {
+				o.Writes = append(o.Writes, &f.React(h)[0])
+			}
+		}
+		yield(o)
 	}
 }
 
-// round fires every node on the old exports. When it follows on from the latest round, it spares the nodes that would
-// read just what they read then, which in a large network are most.
-func (r *FieldRules) round(s *State) *State {
-	next, changed := *s, make([]bool, len(s.Nodes))
-	next.Nodes = slices.Clone(s.Nodes)
-	latest := r.latest.Load()
-	for position, old := range s.Nodes {
-		next.Shared = r.Fired(next.Shared, position)
-		if latest != nil && latest.after == s && !latest.changed[position] &&
-			!slices.ContainsFunc(r.sites[position].Links, func(link FieldLink) bool { return latest.changed[link.From] }) {
-			continue
+func (r *FieldRules) fireOne(busy func(*lts.Frame) bool, fires []Action) firing {
+	var acting, idle []*lts.Label
+	for node, a := range fires {
+		acting, idle = append(acting, a.label()), append(idle, a.label())
+		idle[node].Idle = true
+	}
+	return func(f *lts.Frame, yield func(lts.Outcome) bool) {
+		if f.Want != nil && wanted(f).Verb != Fire || !busy(f) {
+			return
 		}
-		if export := r.Fire(s, position); export != old {
-			next.Nodes[position], changed[position] = export, true
+		writes := make([]*lts.Reaction, 1)
+		for node, h := range r.firings {
+			if f.Want != nil && wanted(f).Node != node {
+				continue
+			}
+			writes[0] = &f.React(h)[0]
+			o := lts.Outcome{Label: acting[node], Writes: writes, Shared: r.fired(f.Shared, node)}
+			if writes[0].Stays && o.Shared == nil {
+				o.Label = idle[node]
+			}
+			if !yield(o) {
+				return
+			}
 		}
 	}
-	if next.Shared == s.Shared {
-		r.latest.Store(&fieldRound{after: &next, changed: changed})
+}
+
+// act is the rule of the environment.
+func (r *FieldRules) act(f *lts.Frame, yield func(lts.Outcome) bool) {
+	c, settled := f.Control.(*Control), r.settled(f)
+	key := [3]Value{c, f.Shared, settled}
+	known, found := r.acts.Load(key)
+	if !found {
+		var outcomes []lts.Outcome
+		for _, a := range r.Acts(f.Shared, c.Severed, settled) {
+			shared, severed := r.Act(f.Shared, c.Severed, a)
+			outcomes = append(outcomes, lts.Outcome{
+				Label: a.label(), Shared: shared, Control: c.with(func(c *Conditions) { c.Severed = severed }),
+			})
+		}
+		known, _ = r.acts.LoadOrStore(key, outcomes)
 	}
-	return &next
+	outcomes := known.([]lts.Outcome)
+	if f.Draw != nil && len(outcomes) > 0 {
+		outcomes = outcomes[f.Draw(len(outcomes)):][:1]
+	}
+	for i := 0; i < len(outcomes) && yield(outcomes[i]); i++ {
+		continue
+	}
 }

@@ -2,8 +2,9 @@ package kernel
 
 import (
 	"fmt"
-	"iter"
 	"slices"
+
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // readGiven finds each given export among the node's arbitrary ones, so a given start is always one of StartAny.
@@ -54,11 +55,11 @@ func (r *FieldRules) listArbitrary() []map[Value]bool {
 	return all
 }
 
-// RequireArbitrary fails if a firing gives an export that no run starts with, since StartAny would then cover less than
+// requireArbitrary fails if a firing gives an export that no run starts with, since StartAny would then cover less than
 // it says. It lists every arbitrary export, so it is for a search that has been through the starts.
-func (r *FieldRules) RequireArbitrary(position int, export Value) {
+func (r *FieldRules) requireArbitrary(position int, export Value) {
 	site := &r.sites[position]
-	if r.program.Start == StartAny && !r.arbitrary()[position][export] && export != r.program.Clean(site) {
+	if !r.arbitrary()[position][export] && export != r.program.Clean(site) {
 		fail("node %d can come to export %s, which Arbitrary never returns for it, so start=any would leave states out: "+
 			"have Arbitrary return all that Fire can", site.UID, Encode(export))
 	}
@@ -120,22 +121,37 @@ func (r *FieldRules) AllStarts(yield func(Action) bool) {
 	}
 }
 
-func (r *FieldRules) starts() iter.Seq[Action] { return r.AllStarts }
+// Opening returns the shared value after a start action.
+func (r *FieldRules) Opening(a Action) Value {
+	if a.Name != LockStepScheduler {
+		return r.first
+	}
+	environment, _ := r.first.(Environment)
+	environment.LockStep = true
+	return environment
+}
 
-func (r *FieldRules) start(a Action, coins *Coins) (*State, []Sent, bool) {
-	listed := a
-	if r.program.Start == StartAny && a.Index == orClean {
-		listed.Index = 0
+func (r *FieldRules) addStarts(l *lowering) {
+	var starters [orClean + 1][]*lts.Handler
+	for index := range starters {
+		starters[index] = l.atEachNode("Clean or Arbitrary", func(node int, _ *lts.Input, coins *Coins) Value {
+			return r.First(Action{Index: index}, node, coins)
+		})
 	}
-	if !slices.ContainsFunc(r.Starts(), listed.Equal) {
-		return nil, nil, false
-	}
-	s := newState(len(r.sites), func(position int) Value { return r.First(a, position, coins) })
-	s.Shared, s.Severed = r.first, a.Links
-	if a.Name == LockStepScheduler {
-		environment, _ := r.first.(Environment)
-		environment.LockStep = true
-		s.Shared = environment
-	}
-	return s, nil, true
+	l.addStart(false, func(f *lts.Frame, yield func(lts.Outcome) bool) {
+		usual := r.Starts()
+		for a := range options(f, r.AllStarts, usual) {
+			listed := a
+			if r.program.Start == StartAny && a.Index == orClean {
+				listed.Index = 0
+			}
+			o := lts.Outcome{Label: a.label(), Shared: r.Opening(a)}
+			if slices.ContainsFunc(usual, listed.Equal) {
+				o.Control = l.Control.(*Control).with(func(c *Conditions) { c.Severed = a.Links })
+				if !together(o, reactAll(f, starters[a.Index]), yield) {
+					return
+				}
+			}
+		}
+	})
 }

@@ -1,124 +1,104 @@
 package kernel
 
 import (
-	"iter"
 	"slices"
 
-	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/lts"
 )
 
-// Interruptions yields the ways in which crashes and restarts can strike in the middle of an action that would send
-// these messages. In each, every node that fails withholds a message that could have arrived: a fault that withholds
-// none is the whole step followed by the fault. The state is nil for a start. Only its faults so far are read.
-func (y *System) Interruptions(s *State, whole Action, sent []Sent) iter.Seq[Action] {
-	return func(yield func(Action) bool) {
-		r, async := y.rules.(asyncRules)
-		if !async || r.setting.Crashes == model.Atomic || r.setting.Faults.Crash+r.setting.Faults.Restart == 0 {
-			return
+// addInterruptions gives each rule that runs a handler, and the start, a twin in which the node fails before it has sent
+// everything. A failure that withholds nothing needs no twin: it is the whole step followed by the fault.
+func (r asyncRules) addInterruptions() {
+	for _, whole := range slices.Clone(r.lowering.rules) {
+		if whole.Handler == nil {
+			continue
 		}
-		if s == nil {
-			s = &State{Health: make([]Health, len(y.instance.UIDs))}
+		twin := *whole
+		twin.Group, twin.Optional, twin.MayClose = midStepGroups+whole.action.Node, true, r.network.In(whole.action.Node)
+		twin.Twin, twin.fixed, twin.Fire = true, false, r.interrupting(whole.Fire)
+		twin.Open = func(control lts.Control) bool {
+			used := control.(*Control).Used
+			return (used.Crash < r.budget.Crash || used.Restart < r.budget.Restart) && whole.Open(control)
 		}
-		restarts := r.setting.Faults.Restart - s.Used.Restart
-		if whole.Verb == Restart {
-			restarts--
+		r.add(&twin)
+	}
+	r.addStart(true, r.interrupting(r.start))
+}
+
+func (r asyncRules) interrupting(whole firing) firing {
+	return func(f *lts.Frame, yield func(lts.Outcome) bool) {
+		if whole == nil {
+			r.interrupt(f, lts.Outcome{Label: f.Reaction, Control: f.Control}, yield)
+		} else {
+			whole(f, func(o lts.Outcome) bool { return r.interrupt(f, o, yield) })
 		}
-		var senders []int
-		for _, m := range sent {
-			senders = append(senders, r.instance.Network.Link(m.Link).From)
-		}
-		senders, a := slices.Compact(senders), whole
-		for a.Crashing = range subsets(senders, r.setting.Faults.Crash-s.Used.Crash) {
-			others := slices.DeleteFunc(slices.Clone(senders), func(node int) bool { return slices.Contains(a.Crashing, node) })
-			for a.Restarting = range subsets(others, restarts) {
-				for a.Withheld = range r.withholdings(r.exposed(s, a, sent), sent, nil) {
-					if r.eachWithholds(a, sent) && !yield(a) {
-						return
-					}
+	}
+}
+
+// interrupt yields the ways in which the senders of a step can fail in the middle of it.
+func (r asyncRules) interrupt(f *lts.Frame, whole lts.Outcome, yield func(lts.Outcome) bool) bool {
+	c, a, want := whole.Control.(*Control), *ActionOf(whole.Label), wanted(f)
+	senders := r.sendersOf(whole.Sent, upTo(len(whole.Sent)))
+	for a.Crashing = range subsets(f, senders, r.budget.Crash-c.Used.Crash, want.Crashing) {
+		others := slices.DeleteFunc(slices.Clone(senders), func(node int) bool { return slices.Contains(a.Crashing, node) })
+		for a.Restarting = range subsets(f, others, r.budget.Restart-c.Used.Restart, want.Restarting) {
+			failing := slices.Sorted(slices.Values(slices.Concat(a.Crashing, a.Restarting)))
+			if failing == nil {
+				continue
+			}
+			o := whole
+			o.Control = c.with(func(c *Conditions) {
+				for _, node := range a.Crashing {
+					c.Used.Crash, c.Health[node] = c.Used.Crash+1, Crashed
 				}
+				for _, node := range a.Restarting {
+					c.Used.Restart, c.Health[node] = c.Used.Restart+1, Recovering
+				}
+			})
+			exposed := where(len(whole.Sent), func(i int) bool {
+				return slices.Contains(failing, r.Links[whole.Sent[i].Link].From) && !o.Control.Closed(whole.Sent[i].Link)
+			})
+			if !r.withhold(f, whole.Sent, exposed, nil, func(withheld []int) bool {
+				if a.Withheld = slices.Sorted(slices.Values(withheld)); !slices.Equal(r.sendersOf(whole.Sent, a.Withheld), failing) {
+					return true
+				}
+				o.Label = new(*whole.Label)
+				o.Action, o.Forced, o.Sent = new(a), false, nil
+				for _, i := range where(len(whole.Sent), func(i int) bool { return !slices.Contains(withheld, i) }) {
+					o.Sent = append(o.Sent, whole.Sent[i])
+				}
+				return yield(o)
+			}) {
+				return false
 			}
 		}
 	}
-}
-
-// exposed lists the messages that a failing node sends and that could arrive.
-func (r asyncRules) exposed(s *State, a Action, sent []Sent) []int {
-	return where(len(sent), func(i int) bool {
-		link := r.instance.Network.Link(sent[i].Link)
-		return (slices.Contains(a.Crashing, link.From) || slices.Contains(a.Restarting, link.From)) &&
-			s.Health[link.To] != Crashed && !slices.Contains(a.Crashing, link.To) && !slices.Contains(s.Severed, sent[i].Link)
-	})
-}
-
-// withholdings yields every way to extend a choice of withheld messages with some of the rest.
-func (r asyncRules) withholdings(rest []int, sent []Sent, chosen []int) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		if len(rest) == 0 {
-			yield(slices.Clone(chosen))
-			return
-		}
-		choices := [][]int{chosen, append(slices.Clip(chosen), rest[0])}
-		if r.overtakes(rest[0], sent, chosen) {
-			choices = choices[1:]
-		}
-		for _, choice := range choices {
-			for withheld := range r.withholdings(rest[1:], sent, choice) {
-				if !yield(withheld) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// overtakes reports whether a message would follow a withheld one on a FIFO link.
-func (r asyncRules) overtakes(message int, sent []Sent, withheld []int) bool {
-	return r.setting.Channels != model.Unordered &&
-		slices.ContainsFunc(withheld, func(i int) bool { return i < message && sent[i].Link == sent[message].Link })
-}
-
-func (r asyncRules) eachWithholds(a Action, sent []Sent) bool {
-	var senders []int
-	for _, i := range a.Withheld {
-		senders = append(senders, r.instance.Network.Link(sent[i].Link).From)
-	}
-	failing := slices.Sorted(slices.Values(slices.Concat(a.Crashing, a.Restarting)))
-	return len(failing) > 0 && slices.Equal(slices.Compact(senders), failing)
-}
-
-// interrupt applies the faults in the middle of a step whose messages have yet to be posted. It reports whether they
-// can happen.
-func (r asyncRules) interrupt(step *Step) bool {
-	s, a := step.State, step.Action
-	if len(a.Crashing)+len(a.Restarting)+len(a.Withheld) == 0 {
-		return true
-	}
-	exposed, anyNode := r.exposed(s, a, step.Sent), func(int) bool { return true }
-	if r.setting.Crashes == model.Atomic ||
-		s.Used.Crash+len(a.Crashing) > r.setting.Faults.Crash || s.Used.Restart+len(a.Restarting) > r.setting.Faults.Restart ||
-		!isSubset(a.Crashing, len(s.Nodes), anyNode) || !isSubset(a.Restarting, len(s.Nodes), anyNode) ||
-		!isSubset(a.Withheld, len(step.Sent), func(i int) bool { return slices.Contains(exposed, i) }) ||
-		!r.eachWithholds(a, step.Sent) ||
-		slices.ContainsFunc(exposed, func(i int) bool { return !slices.Contains(a.Withheld, i) && r.overtakes(i, step.Sent, a.Withheld) }) {
-		return false
-	}
-	for _, node := range a.Crashing {
-		r.strike(s, Action{Verb: Crash, Node: node})
-	}
-	for _, node := range a.Restarting {
-		s.Used.Restart++
-		s.Health = with(s.Health, node, Recovering)
-	}
-	step.Sent = Without(step.Sent, a.Withheld)
 	return true
 }
 
-// Without returns a copy of the items that lacks those at the given places.
-func Without[T any](items []T, places []int) (kept []T) {
-	for i, item := range items {
-		if !slices.Contains(places, i) {
-			kept = append(kept, item)
+// sendersOf lists the senders of some of a step's messages, which are in order of sender.
+func (r asyncRules) sendersOf(sent []Sent, places []int) (senders []int) {
+	for _, i := range places {
+		senders = append(senders, r.Links[sent[i].Link].From)
+	}
+	return slices.Compact(senders)
+}
+
+// withhold extends a choice of withheld messages, link by link: with a suffix on a FIFO link, and else any subset.
+func (r asyncRules) withhold(f *lts.Frame, sent []Sent, rest, chosen []int, yield func([]int) bool) bool {
+	if len(rest) == 0 {
+		return yield(chosen)
+	}
+	here := func(i int) bool { return sent[i].Link == sent[rest[0]].Link }
+	onLink := slices.DeleteFunc(slices.Clone(rest), func(i int) bool { return !here(i) })
+	choices := suffixes(f, onLink, wanted(f).Withheld)
+	if r.Unordered {
+		choices = subsets(f, onLink, len(onLink), wanted(f).Withheld)
+	}
+	for more := range choices {
+		if !r.withhold(f, sent, slices.DeleteFunc(slices.Clone(rest), here), slices.Concat(chosen, more), yield) {
+			return false
 		}
 	}
-	return kept
+	return true
 }

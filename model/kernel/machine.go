@@ -2,11 +2,11 @@ package kernel
 
 import (
 	"errors"
-	"iter"
 	"reflect"
-	"slices"
+	"sync"
 
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // Machine is a [model.Machine] with its types erased.
@@ -19,18 +19,11 @@ type Machine struct {
 	signature   Signature
 }
 
-// Offer is an enabled move of a machine, and its result. Index counts the earlier offers of the same name. Local is
-// nil for a shared move.
+// Offer is an enabled move of a machine, and its result. Local is nil for a shared move.
 type Offer struct {
 	Name          string
-	Index         int
 	Local, Shared Value
 	_             struct{}
-}
-
-func addOffer(offers []Offer, name string, local, shared Value) []Offer {
-	index := len(where(len(offers), func(i int) bool { return offers[i].Name == name }))
-	return append(offers, Offer{Name: name, Index: index, Local: local, Shared: shared})
 }
 
 // NewMachine erases a machine's types, or says why its states are not plain data.
@@ -49,13 +42,13 @@ func NewMachine[L, G comparable](machine model.Machine[L, G]) (*Machine, error) 
 		},
 		SharedMoves: func(shared Value) (offers []Offer) {
 			machine.SharedMoves(shared.(G), func(name string, next G) {
-				offers = addOffer(offers, name, nil, boxShared(next))
+				offers = append(offers, Offer{Name: name, Shared: boxShared(next)})
 			})
 			return offers
 		},
 		Moves: func(local, shared Value) (offers []Offer) {
 			machine.Moves(local.(L), shared.(G), func(name string, nextLocal L, next G) {
-				offers = addOffer(offers, name, boxLocal(nextLocal), boxShared(next))
+				offers = append(offers, Offer{Name: name, Local: boxLocal(nextLocal), Shared: boxShared(next)})
 			})
 			return offers
 		},
@@ -65,72 +58,58 @@ func NewMachine[L, G comparable](machine model.Machine[L, G]) (*Machine, error) 
 // Signature describes the program.
 func (p *Machine) Signature() Signature { return p.signature }
 
-func (p *Machine) rules(instance *model.Instance, setting model.Setting) (rules, error) {
+func (p *Machine) rules(_ *model.Instance, setting model.Setting) (rules, error) {
 	if setting.Faults.Total() > 0 {
 		return nil, errors.New("a machine has no network for faults to strike: write them as its own moves")
 	}
-	return machineRules{p, instance}, nil
+	return p, nil
 }
 
-type machineRules struct {
-	*Machine
-	instance *model.Instance
-}
-
-func (machineRules) starts() iter.Seq[Action] { return plainStart() }
-
-func (r machineRules) offers(s *State, position int) []Offer {
-	if position < 0 {
-		return r.SharedMoves(s.Shared)
+func (p *Machine) lower(y *System, l *lowering) {
+	components := l.atEachNode("Start", func(node int, _ *lts.Input, coins *Coins) Value { return p.Start(&y.instance, node, coins) })
+	shared := flipping("StartShared", lts.None, func(_ *lts.Input, coins *Coins) lts.Reaction {
+		return lts.Reaction{Label: &lts.Label{Process: lts.None}, Shared: p.StartShared(l.Processes, coins)}
+	})
+	shared.Shared, l.Starters = true, append([]*lts.Handler{shared}, components...)
+	l.addStart(false, func(f *lts.Frame, yield func(lts.Outcome) bool) {
+		together(lts.Outcome{Label: Action{Verb: Start}.label()}, reactAll(f, l.Starters), func(o lts.Outcome) bool {
+			o.Shared, o.Writes = o.Writes[0].Shared, o.Writes[1:]
+			return yield(o)
+		})
+	})
+	for node := lts.None; node < l.Processes; node++ {
+		l.add(&rule{action: Action{Verb: Move, Node: node}, Rule: lts.Rule{Group: node, Takes: lts.None, Handler: p.moves(node)}})
 	}
-	return r.Moves(s.Nodes[position], s.Shared)
 }
 
-func (o Offer) action(position int) Action {
-	return Action{Verb: Move, Node: position, Name: o.Name, Index: o.Index}
-}
-
-func (r machineRules) actions(s *State) []Action {
-	var actions []Action
-	for position := -1; position < len(s.Nodes); position++ {
-		for _, offer := range r.offers(s, position) {
-			actions = append(actions, offer.action(position))
-		}
+// moves returns the handler of a component's moves, or of the shared ones.
+func (p *Machine) moves(node int) *lts.Handler {
+	type move struct {
+		name  string
+		index int
+		idle  bool
 	}
-	return actions
-}
-
-func (r machineRules) ended(s *State) bool {
-	for position := -1; position < len(s.Nodes); position++ {
-		for _, offer := range r.offers(s, position) {
-			if offer.Shared != s.Shared || position >= 0 && offer.Local != s.Nodes[position] {
-				return false
+	var labels sync.Map // Few moves serve very many states.
+	h := &lts.Handler{Name: "Moves", Process: node, Link: lts.None, Shared: true, Anywhere: true}
+	offers := func(in *lts.Input) []Offer { return p.Moves(in.Local, in.Shared) }
+	if node == lts.None {
+		h.Name, offers = "SharedMoves", func(in *lts.Input) []Offer { return p.SharedMoves(in.Shared) }
+	}
+	h.Run = func(in *lts.Input, yield func(lts.Reaction) bool) {
+		earlier := map[string]int{}
+		for _, offer := range offers(in) {
+			key := move{offer.Name, earlier[offer.Name], offer.Local == in.Local && offer.Shared == in.Shared}
+			earlier[offer.Name]++
+			label, known := labels.Load(key)
+			if !known {
+				fresh := Action{Verb: Move, Node: node, Name: key.name, Index: key.index}.label()
+				fresh.Idle = key.idle
+				label, _ = labels.LoadOrStore(key, fresh)
+			}
+			if !yield(lts.Reaction{Label: label.(*lts.Label), Local: offer.Local, Shared: offer.Shared}) {
+				return
 			}
 		}
 	}
-	return true
-}
-
-func (r machineRules) apply(s *State, a Action, coins *Coins) (*State, []Sent, bool) {
-	if s == nil {
-		size := r.instance.Network.Size()
-		shared := r.StartShared(size, coins)
-		s = newState(size, func(position int) Value { return r.Start(r.instance, position, coins) })
-		s.Shared = shared
-		return s, nil, a.Equal(Action{Verb: Start})
-	}
-	if a.Node < -1 || a.Node >= len(s.Nodes) {
-		return nil, nil, false
-	}
-	offers := r.offers(s, a.Node)
-	taken := slices.IndexFunc(offers, func(o Offer) bool { return a.Equal(o.action(a.Node)) })
-	if taken < 0 {
-		return nil, nil, false
-	}
-	next := *s
-	next.Shared = offers[taken].Shared
-	if a.Node >= 0 {
-		next.Nodes = with(s.Nodes, a.Node, offers[taken].Local)
-	}
-	return &next, nil, true
+	return h
 }

@@ -1,58 +1,74 @@
 package kernel
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // Health says whether a node takes part.
-type Health uint8
+type Health = lts.Status
 
 // The healths of a node.
 const (
-	Running Health = iota
+	Running = lts.Active
 	// Asleep has not run Start yet. It shows the state that Start gives with every coin at 0, and has sent nothing.
-	Asleep
+	Asleep = lts.Dormant
 	// Crashed keeps its last state and never acts again.
-	Crashed
+	Crashed = lts.Stopped
 	// Recovering was struck by a restart in mid-step. Nothing else happens until it has come back.
-	Recovering
+	Recovering = lts.Suspended
 )
 
 // State is a global state. It is immutable: states share their slices.
 type State struct {
 	// Nodes holds each node's state, by position.
 	Nodes []Value
-	// Health is by position.
-	Health []Health
-	// Shared is a machine's shared value, else nil.
+	// Shared is a machine's shared value, or a field program's environment.
 	Shared Value
 	// Channels holds the messages in flight on each link of an asynchronous algorithm: oldest first, or in
 	// ascending order if channels are unordered.
 	Channels [][]Value
+	Conditions
+	// control is Conditions as the rules take it, and sweep the round that led here. The state has them only if the
+	// interpreter made it.
+	control *Control
+	sweep   *sweep
+}
+
+// Conditions is the part of a state that is not the algorithm's own.
+type Conditions struct {
+	// Health is by position.
+	Health []Health
 	// Severed lists, in ascending order, the links that carry nothing for now.
 	Severed []int
 	// Used counts the faults so far.
 	Used model.Faults
 	// Revoked holds the decisions that nodes have made and hold no longer, in the order of [CompareRevoked].
 	Revoked []Revoked
-	_       struct{}
+}
+
+// Compare orders conditions the same way in every process. Fewer faults come first.
+func (c *Conditions) Compare(other *Conditions) int {
+	if c.Used != other.Used {
+		return cmp.Or(cmp.Compare(c.Used.Total(), other.Used.Total()), Compare(c.Used, other.Used))
+	}
+	return cmp.Or(slices.Compare(c.Health, other.Health), slices.Compare(c.Severed, other.Severed),
+		slices.CompareFunc(c.Revoked, other.Revoked, CompareRevoked))
+}
+
+// Healthy returns the state in which these nodes run and nothing else has happened.
+func Healthy(nodes []Value) *State {
+	return &State{Nodes: nodes, Conditions: Conditions{Health: make([]Health, len(nodes))}}
 }
 
 // Equal reports whether two states are the same.
 func (s *State) Equal(other *State) bool {
-	return slices.Equal(s.Nodes, other.Nodes) && slices.Equal(s.Health, other.Health) && s.Shared == other.Shared &&
-		slices.EqualFunc(s.Channels, other.Channels, slices.Equal) && slices.Equal(s.Severed, other.Severed) &&
-		s.Used == other.Used && slices.Equal(s.Revoked, other.Revoked)
-}
-
-// with returns a copy of items with one replaced.
-func with[T any](items []T, index int, item T) []T {
-	items = slices.Clone(items)
-	items[index] = item
-	return items
+	return slices.Equal(s.Nodes, other.Nodes) && s.Shared == other.Shared &&
+		slices.EqualFunc(s.Channels, other.Channels, slices.Equal) && s.Compare(&other.Conditions) == 0
 }
 
 // Index numbers distinct states from 0, in the order added. The zero value is empty.

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // Kind names a model of computation. Traces store it.
@@ -38,15 +39,8 @@ type Program interface {
 	rules(instance *model.Instance, setting model.Setting) (rules, error)
 }
 
-// rules are one model's semantics on one instance. Its methods may panic with the user's code.
-type rules interface {
-	starts() iter.Seq[Action]
-	// actions lists the enabled actions in a fixed order, faults last.
-	actions(*State) []Action
-	// apply takes the start when the state is nil.
-	apply(*State, Action, *Coins) (next *State, sent []Sent, enabled bool)
-	ended(*State) bool
-}
+// rules are one model's semantics on one instance.
+type rules interface{ lower(*System, *lowering) }
 
 // Bound is a constraint on each node's state that keeps a model finite.
 type Bound struct {
@@ -64,6 +58,9 @@ type System struct {
 	bounds    []Bound
 	rules     rules
 	decisions []*Decision
+	controls  controls
+	// lowered waits until it is needed, since the engines of synchronous rounds often never ask.
+	lowered func() *lowering
 }
 
 // NewSystem refuses a setting that the program's model does not have. It copies the instance's UIDs.
@@ -80,6 +77,7 @@ func NewSystem(program Program, instance model.Instance, setting model.Setting, 
 	instance.UIDs = slices.Clone(instance.UIDs)
 	setting.Fairness = cmp.Or(setting.Fairness, model.WeakFairness)
 	sys := &System{program: program, instance: instance, setting: setting, bounds: bounds}
+	sys.controls.known, sys.lowered = map[Value]*Control{}, sync.OnceValue(sys.lower)
 	var err error
 	if sys.rules, err = program.rules(&sys.instance, setting); err != nil {
 		return nil, err
@@ -96,14 +94,11 @@ func (y *System) Instance() *model.Instance { return &y.instance }
 // Setting returns the system's setting.
 func (y *System) Setting() model.Setting { return y.setting }
 
+// Rules returns the system in the form that the engines read.
+func (y *System) Rules() *lts.System { return &y.lowered().System }
+
 // Bounds returns the constraints on node states.
 func (y *System) Bounds() []Bound { return y.bounds }
-
-// Actions lists the actions enabled in a state, in a fixed order with faults last.
-func (y *System) Actions(s *State) (actions []Action, err error) {
-	err = Guard(func() { actions = y.rules.actions(s) })
-	return actions, err
-}
 
 // Task is [Action.Task] on the system's channels.
 func (y *System) Task(a Action) (Task, bool) {
@@ -129,89 +124,18 @@ func (y *System) Idle(s *State, a Action) (bool, error) {
 }
 
 // Tasks lists, without repeats, the units of fairness that are enabled in a state.
-func (y *System) Tasks(s *State) ([]Task, error) {
-	// With every budget spent no fault is listed, and there can be very many.
-	spent := *s
-	spent.Used = y.setting.Faults
-	actions, err := y.Actions(&spent)
-	var tasks []Task
+func (y *System) Tasks(s *State) (tasks []Task, err error) {
+	actions, err := y.Forced(s, nil)
 	listed := map[Task]bool{}
-	for _, action := range actions {
-		task, forced := y.Task(action)
-		if !forced || listed[task] {
-			continue
-		}
-		if idle, err := y.Idle(s, action); err != nil {
-			return nil, err
-		} else if !idle {
-			tasks, listed[task] = append(tasks, task), true
+	for i := 0; i < len(actions) && err == nil; i++ {
+		if task, _ := y.Task(actions[i]); !listed[task] {
+			var idle bool
+			if idle, err = y.Idle(s, actions[i]); !idle {
+				tasks, listed[task] = append(tasks, task), true
+			}
 		}
 	}
 	return tasks, err
-}
-
-// Apply takes one action, or returns [ErrDisabled]. A nil state takes a [Start] action; nil coins all fall on 0.
-func (y *System) Apply(s *State, action Action, coins *Coins) (Step, error) {
-	if coins == nil {
-		coins = new(Coins)
-	}
-	if (s == nil) != (action.Verb == Start) {
-		return Step{}, ErrDisabled
-	}
-	step, enabled := Step{Action: action}, false
-	if err := Guard(func() {
-		if async, is := y.rules.(asyncRules); is {
-			enabled = async.take(s, &step, coins)
-		} else {
-			step.State, step.Sent, enabled = y.rules.apply(s, action, coins)
-		}
-		if enabled && s != nil && len(y.decisions) > 0 {
-			y.remember(s, &step)
-		}
-	}); err != nil {
-		return Step{}, err
-	}
-	if !enabled || !coins.fitsScript() {
-		return Step{}, ErrDisabled
-	}
-	step.Coins = coins.flipped
-	return step, nil
-}
-
-// Successors yields every step from a state, by action and then by coins, each followed by its interruptions; from a
-// nil state, every start. It includes steps that go [System.Beyond] a bound, and stops after an error.
-func (y *System) Successors(s *State) iter.Seq2[Step, error] {
-	return func(yield func(Step, error) bool) {
-		actions := y.rules.starts()
-		if s != nil {
-			enabled, err := y.Actions(s)
-			if err != nil {
-				yield(Step{}, err)
-				return
-			}
-			actions = slices.Values(enabled)
-		}
-		for action := range actions {
-			for coins := range AllCoins() {
-				step, err := y.Apply(s, action, coins)
-				if !yield(step, err) || err != nil {
-					return
-				}
-				for interrupted := range y.Interruptions(s, action, step.Sent) {
-					if step, err := y.Apply(s, interrupted, Scripted(step.Coins)); !yield(step, err) || err != nil {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-// Ended reports whether a run may stop in this state: every enabled action is a fault, another act of the
-// environment, or idle. A step that goes beyond a bound is still enabled.
-func (y *System) Ended(s *State) (ended bool, err error) {
-	err = Guard(func() { ended = y.rules.ended(s) })
-	return ended, err
 }
 
 // Beyond names the first bound that a state breaks, or returns "". Such a state is outside the model: no search
@@ -234,59 +158,3 @@ func (y *System) Beyond(s *State) (bound string, err error) {
 
 // ChannelBoundName is how [System.Beyond] names the bound on channels.
 func ChannelBoundName(limit int) string { return fmt.Sprintf("channels of length up to %d", limit) }
-
-// plainStart is the one start of a model in which every node begins at once.
-func plainStart() iter.Seq[Action] { return slices.Values([]Action{{Verb: Start}}) }
-
-// newState starts every node, in order of position.
-func newState(size int, start func(position int) Value) *State {
-	s := &State{Nodes: make([]Value, size), Health: make([]Health, size)}
-	for position := range s.Nodes {
-		s.Nodes[position] = start(position)
-	}
-	return s
-}
-
-// subsets yields the subsets of items with at most limit members, smallest first.
-func subsets(items []int, limit int) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		var extend func(chosen, rest []int, missing int) bool
-		extend = func(chosen, rest []int, missing int) bool {
-			if missing == 0 {
-				return yield(slices.Clone(chosen))
-			}
-			for i := 0; i+missing <= len(rest); i++ {
-				if !extend(append(chosen, rest[i]), rest[i+1:], missing-1) {
-					return false
-				}
-			}
-			return true
-		}
-		for size := 0; size <= min(limit, len(items)) && extend(nil, items, size); size++ {
-			continue
-		}
-	}
-}
-
-// isSubset reports whether items strictly ascend within [0, size) and are all allowed.
-func isSubset(items []int, size int, allowed func(int) bool) bool {
-	previous := -1
-	for _, item := range items {
-		if item <= previous || item >= size || !allowed(item) {
-			return false
-		}
-		previous = item
-	}
-	return true
-}
-
-// where lists the numbers below size that satisfy keep.
-func where(size int, keep func(int) bool) []int {
-	var kept []int
-	for i := range size {
-		if keep(i) {
-			kept = append(kept, i)
-		}
-	}
-	return kept
-}

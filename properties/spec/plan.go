@@ -134,8 +134,8 @@ func (p *Plan) System(instance model.Instance) (*kernel.System, error) {
 // SystemIn is [Plan.System] in another setting.
 func (p *Plan) SystemIn(instance model.Instance, setting model.Setting) (*kernel.System, error) {
 	sys, err := kernel.NewSystem(p.Program, instance, setting, p.Bounds...)
-	if decisions := p.Decisions(); err == nil && decisions != nil {
-		sys = sys.Watching(decisions)
+	if err == nil {
+		sys.Watch(p.Decisions())
 	}
 	return sys, err
 }

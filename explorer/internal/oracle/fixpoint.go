@@ -38,8 +38,15 @@ func (g *Graph) holding(c *judge.Condition) set {
 	return g.where(func(state int) bool { return c == nil || must(c.Holds(g.System, g.States.At(state))) })
 }
 
-func (g *Graph) ends() set {
-	return g.where(func(state int) bool { return must(g.System.Ended(g.States.At(state))) })
+func (g *Graph) ends() set { return g.Ended }
+
+// outcomes lists the steps that an action can take from a state.
+func (g *Graph) outcomes(state int, action kernel.Action) []kernel.Step {
+	return slices.DeleteFunc(slices.Clone(g.Steps[state]), func(step kernel.Step) bool { return !step.Action.Equal(action) })
+}
+
+func (g *Graph) idle(state int, action kernel.Action) bool {
+	return !slices.ContainsFunc(g.outcomes(state, action), func(step kernel.Step) bool { return !idleStep(g.States.At(state), step) })
 }
 
 // onward returns the states within a set that can be reached from its seeds without leaving it.
@@ -111,8 +118,8 @@ func (g *Graph) exist(runs endless) bool {
 func (g *Graph) enabledTasks() map[kernel.Task]set {
 	enabled := map[kernel.Task]set{}
 	for state := range g.States.Len() {
-		for _, action := range must(g.System.Actions(g.States.At(state))) {
-			if task, forced := g.System.Task(action); forced && !must(g.System.Idle(g.States.At(state), action)) {
+		for _, step := range g.Steps[state] {
+			if task, forced := g.System.Task(step.Action); forced && !idleStep(g.States.At(state), step) {
 				if enabled[task] == nil {
 					enabled[task] = make(set, g.States.Len())
 				}
@@ -127,7 +134,7 @@ func (g *Graph) edgesWithin(z set, runs endless) [][]Edge {
 	edges := make([][]Edge, len(z))
 	for state, out := range g.Edges {
 		for _, e := range out {
-			if !z[state] || !z[e.To] || e.To == state && must(g.System.Idle(g.States.At(state), e.Step.Action)) {
+			if !z[state] || !z[e.To] || e.To == state && g.idle(state, e.Step.Action) {
 				continue
 			}
 			if len(e.Step.Coins) == 0 || !runs.sure || e.Step.Action.Faults() == 0 && g.surelyWithin(z, state, e.Step.Action) {
@@ -139,11 +146,7 @@ func (g *Graph) edgesWithin(z set, runs endless) [][]Edge {
 }
 
 func (g *Graph) surelyWithin(z set, state int, action kernel.Action) bool {
-	escapes := 0
-	for coins := range kernel.AllCoins() {
-		must(g.System.Apply(g.States.At(state), action, coins))
-		escapes++
-	}
+	escapes := len(g.outcomes(state, action))
 	for _, e := range g.Edges[state] {
 		if z[e.To] && e.Step.Action.Equal(action) {
 			escapes--

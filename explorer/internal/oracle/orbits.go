@@ -67,8 +67,8 @@ func (g *Graph) permute(s *kernel.State, to []int) *kernel.State {
 		})
 	}
 	image := &kernel.State{
-		Nodes: slices.Clone(s.Nodes), Health: slices.Clone(s.Health), Shared: rename(s.Shared), Used: s.Used,
-		Channels: make([][]kernel.Value, len(s.Channels)),
+		Nodes: slices.Clone(s.Nodes), Shared: rename(s.Shared), Channels: make([][]kernel.Value, len(s.Channels)),
+		Conditions: kernel.Conditions{Health: slices.Clone(s.Health), Used: s.Used},
 	}
 	for position, local := range s.Nodes {
 		image.Nodes[to[position]], image.Health[to[position]] = rename(local), s.Health[position]

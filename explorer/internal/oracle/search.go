@@ -1,5 +1,5 @@
-// Package oracle is what the engines are tested against: a naive search over the reference semantics, plain fixpoints
-// for liveness, and generators of random algorithms and properties. It shares no code with the engines.
+// Package oracle is what the engines are tested against: the reference semantics, a naive search over it, plain
+// fixpoints for liveness, and generators of random algorithms and properties. It shares no code with the engines.
 package oracle
 
 import (
@@ -26,6 +26,9 @@ type Graph struct {
 	// Edges and Depth are by state.
 	Edges [][]Edge
 	Depth []int
+	// Steps, which include those beyond a bound, and Ended are by state too.
+	Steps [][]kernel.Step
+	Ended []bool
 	// first holds the step that first reached each state, and in To the state that it left, or -1.
 	first []Edge
 }
@@ -106,10 +109,14 @@ func (s *searcher) expand(from, depth int) error {
 	if from >= 0 {
 		source = s.graph.States.At(from)
 	}
-	for step, err := range s.System.Successors(source) {
-		if err != nil {
-			return err
-		}
+	steps, ended, err := Successors(s.System, source)
+	if err != nil {
+		return err
+	}
+	if from >= 0 {
+		s.graph.Steps, s.graph.Ended, s.outcome.Ends = append(s.graph.Steps, steps), append(s.graph.Ended, ended), s.outcome.Ends || ended
+	}
+	for _, step := range steps {
 		bound, err := s.System.Beyond(step.State)
 		if err != nil {
 			return err
@@ -146,10 +153,6 @@ func (g *Graph) add(from int, step kernel.Step, depth int) (added bool) {
 }
 
 func (s *searcher) judge(from, depth int, step kernel.Step, added bool) error {
-	ended, err := s.System.Ended(step.State)
-	if s.outcome.Ends = s.outcome.Ends || ended; err != nil {
-		return err
-	}
 	for i := range s.claims {
 		claim, window := &s.claims[i], kernel.Run{Steps: []kernel.Step{step}}
 		if claim.Kind == judge.Step && from >= 0 {

@@ -4,22 +4,22 @@ import (
 	"slices"
 
 	"github.com/recount-checker/recount/explorer/internal/tables"
-	"github.com/recount-checker/recount/model"
-	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// chooser picks the steps that partial-order reduction takes from a state of an asynchronous algorithm.
+// chooser picks the steps that partial-order reduction takes from a state of a system whose rules are all local.
 //
 // The steps chosen are a stubborn set (Valmari): whatever the other steps do first, they neither disable one of the
 // set nor enable a step that fails to commute with it. So a run that takes one of the set may as well take it first.
 // A run that takes none is not a run to an end, and can be put off by a key step: one that no invariant sees, and that
 // leads to a later level of the search, so that nothing is put off for ever.
 type chooser struct {
-	t       *tables.Tables
-	cursor  *tables.Cursor
-	network *model.Network
-	setting model.Setting
+	t      *tables.Tables
+	cursor *tables.Cursor
+	rules  *lts.System
+	// incoming lists each process's links.
+	incoming [][]int
 	// watching holds the conditions that are judged in every state.
 	watching []*tables.Condition
 	// outlook may be nil. Futures and inputs look it up by the tables' numbers.
@@ -45,9 +45,12 @@ type activity struct {
 func newChooser(cursor *tables.Cursor, claims []judge.Claim, o *outlook) *chooser {
 	t := cursor.Tables()
 	c := &chooser{
-		t: t, cursor: cursor, network: t.System().Instance().Network, setting: t.System().Setting(), outlook: o,
+		t: t, cursor: cursor, rules: t.Rules(), incoming: make([][]int, t.Nodes()), outlook: o,
 		futures: make([][]*future, t.Nodes()), inputs: make([][]int, t.Links()), nodes: make([]activity, t.Nodes()),
-		quiet: t.System().Program().(*kernel.Async).Timer != nil && (o == nil || o.quiet),
+		quiet: slices.ContainsFunc(t.Rules().Rules, func(r *lts.Rule) bool { return r.WhenQuiet }) && (o == nil || o.quiet),
+	}
+	for link, l := range c.rules.Links {
+		c.incoming[l.To] = append(c.incoming[l.To], link)
 	}
 	for _, claim := range claims {
 		// Every end is reached anyway, and so is every step of a node that a claim on changes could refuse.
@@ -64,13 +67,12 @@ func newChooser(cursor *tables.Cursor, claims []judge.Claim, o *outlook) *choose
 
 // ample returns the indices of the steps to take, or nil for all.
 func (c *chooser) ample(from tables.Vector, steps []tables.Step, seen func(step int) bool) []int {
-	environment := c.t.Environment(from[c.t.EnvironmentSlot()])
-	// Faults draw on one budget, and a crash, a partition or its healing touches the steps of many nodes.
-	if len(steps) < 2 || environment.Used.Total() < c.setting.Faults.Total() || len(environment.Severed) > 0 ||
-		slices.Contains(environment.Health, kernel.Recovering) {
+	// Faults draw on one budget, and many of them touch the steps of many nodes.
+	control := c.t.Control(from[c.t.ControlSlot()])
+	if len(steps) < 2 || !control.Calm() {
 		return nil
 	}
-	c.survey(from, steps, environment.Health)
+	c.survey(from, steps, control)
 	for i, step := range steps {
 		if c.stale(from, step) && !seen(i) {
 			return append(c.chosen[:0], i)
@@ -78,7 +80,7 @@ func (c *chooser) ample(from tables.Vector, steps []tables.Step, seen func(step 
 	}
 	best, fewest, tried := -1, len(steps), -1
 	for i := 0; i < len(steps) && fewest > 1; i++ {
-		node := steps[i].Action.Node
+		node := steps[i].Process
 		if node == tried || steps[i].Pruned {
 			continue
 		}
@@ -94,24 +96,24 @@ func (c *chooser) ample(from tables.Vector, steps []tables.Step, seen func(step 
 	c.gather(from, best, len(steps))
 	c.chosen = c.chosen[:0]
 	for i, step := range steps {
-		if c.nodes[step.Action.Node].member {
+		if c.nodes[step.Process].member {
 			c.chosen = append(c.chosen, i)
 		}
 	}
 	return c.chosen
 }
 
-func (c *chooser) survey(from tables.Vector, steps []tables.Step, health []kernel.Health) {
+func (c *chooser) survey(from tables.Vector, steps []tables.Step, control lts.Control) {
 	for position := range c.nodes {
-		c.nodes[position] = activity{crashed: health[position] == kernel.Crashed}
-		if c.outlook != nil && health[position] == kernel.Running {
+		c.nodes[position] = activity{crashed: control.Status(position) == lts.Stopped}
+		if c.outlook != nil && control.Status(position) == lts.Active {
 			c.nodes[position].future = c.future(position, from[position])
 		}
 	}
 	for _, step := range steps {
-		node := &c.nodes[step.Action.Node]
+		node := &c.nodes[step.Process]
 		node.steps++
-		node.receives, node.pruned = node.receives || step.Action.Verb == kernel.Deliver, node.pruned || step.Pruned
+		node.receives, node.pruned = node.receives || step.Takes != lts.None, node.pruned || step.Pruned
 	}
 }
 
@@ -134,24 +136,17 @@ func (c *chooser) future(position int, local uint32) *future {
 // stale reports whether a step delivers a message that its receiver ignores, now and in every later state. Such a step
 // commutes with all that can follow, and so is a stubborn set by itself.
 func (c *chooser) stale(from tables.Vector, step tables.Step) bool {
-	action := step.Action
-	f := c.nodes[action.Node].future
-	if f == nil || action.Verb != kernel.Deliver || step.Pruned || step.To[action.Node] != from[action.Node] || len(step.Sent) > 0 {
+	f := c.nodes[step.Process].future
+	if f == nil || step.Takes == lts.None || step.Pruned || step.To[step.Process] != from[step.Process] || len(step.Sent) > 0 {
 		return false
 	}
-	for _, message := range c.t.Channel(action.Link, from[c.t.ChannelSlot(action.Link)]) {
-		if c.setting.Channels == model.Unordered && c.t.Message(action.Link, message) != action.Message {
-			continue
+	input := cell(&c.inputs[step.Takes], step.Head) // Plus 1, so that 0 is unknown.
+	if *input == 0 {
+		if number, foreseen := c.outlook.inputs[step.Takes][c.t.Message(step.Takes, step.Head)]; foreseen {
+			*input = number + 1
 		}
-		input := cell(&c.inputs[action.Link], message) // Plus 1, so that 0 is unknown.
-		if *input == 0 {
-			if number, foreseen := c.outlook.inputs[action.Link][action.Message]; foreseen {
-				*input = number + 1
-			}
-		}
-		return *input > 0 && f.stirredBy.Bit(*input-1) == 0
 	}
-	return false
+	return *input > 0 && f.stirredBy.Bit(*input-1) == 0
 }
 
 // gather marks as members a node and all that could give a member something new to do. It returns the number of their
@@ -165,12 +160,12 @@ func (c *chooser) gather(from tables.Vector, first, limit int) (size int) {
 	for i := 0; i < len(c.members); i++ {
 		node := &c.nodes[c.members[i]]
 		// Another node's delivery may make room for a step that the channel bound refuses.
-		if size += node.steps; size >= limit || node.pruned && c.setting.ChannelBound > 0 {
+		if size += node.steps; size >= limit || node.pruned && c.rules.Bound > 0 {
 			return limit
 		}
 		receives = receives || node.receives
-		for _, link := range c.network.In(c.members[i]) {
-			if sender := c.network.Links()[link].From; !c.nodes[sender].member && c.canSurprise(from, link) {
+		for _, link := range c.incoming[c.members[i]] {
+			if sender := c.rules.Links[link].From; !c.nodes[sender].member && c.canSurprise(from, link) {
 				c.members, c.nodes[sender].member = append(c.members, sender), true
 			}
 		}
@@ -185,17 +180,17 @@ func (c *chooser) gather(from tables.Vector, first, limit int) (size int) {
 // canSurprise reports whether a link may come to offer its receiver a message that it does not offer now, and that
 // matters.
 func (c *chooser) canSurprise(from tables.Vector, link int) bool {
-	if c.setting.Channels != model.Unordered && from[c.t.ChannelSlot(link)] != 0 {
+	if !c.rules.Unordered && from[c.t.ChannelSlot(link)] != 0 {
 		return false
 	}
-	l := &c.network.Links()[link]
+	l := &c.rules.Links[link]
 	sender, receiver := &c.nodes[l.From], &c.nodes[l.To]
-	return !sender.crashed && (sender.future == nil || sender.future.sendsOn.Bit(int(l.FromPort)) == 1) &&
-		(receiver.future == nil || receiver.future.stirredOn.Bit(int(l.ToPort)) == 1)
+	return !sender.crashed && (sender.future == nil || sender.future.sendsOn.Bit(link) == 1) &&
+		(receiver.future == nil || receiver.future.stirredOn.Bit(link) == 1)
 }
 
 func (c *chooser) invisible(from tables.Vector, step tables.Step) bool {
-	node := step.Action.Node
+	node := step.Process
 	if from[node] == step.To[node] {
 		return true
 	}

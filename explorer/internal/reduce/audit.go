@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/recount-checker/recount/explorer/internal/tables"
-	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
@@ -71,21 +71,21 @@ func (a *audit) compare(s, image situation, r renaming) {
 	default:
 		a.falsehood = &kernel.ModelError{Cause: fmt.Sprintf("it is declared Symmetric, but %s does not treat nodes alike: "+
 			"%s, once the nodes are renamed, is %s, yet the results do not correspond; look for a UID, a port kept in a "+
-			"state, or the order of NodeIDs, or else drop the declaration", s.call, s.describe(), image.describe())}
+			"state, or the order of NodeIDs, or else drop the declaration", s.handler.Name, s.describe(), image.describe())}
 		panic(a.falsehood)
 	}
 }
 
 func (s situation) describe() string {
-	switch s.call {
-	case sharedMoves:
+	switch h := s.handler; {
+	case h.Process == lts.None:
 		return fmt.Sprintf("the shared value %s", kernel.Encode(s.input))
-	case moves:
+	case h.Shared:
 		return fmt.Sprintf("state %s with the shared value %s", kernel.Encode(s.local), kernel.Encode(s.input))
-	case receive, wake:
-		return fmt.Sprintf("message %s to ID %d in state %s", kernel.Encode(s.input), s.node+1, kernel.Encode(s.local))
+	case h.Link != lts.None:
+		return fmt.Sprintf("message %s to ID %d in state %s", kernel.Encode(s.input), h.Process+1, kernel.Encode(s.local))
 	default:
-		return fmt.Sprintf("ID %d in state %s", s.node+1, kernel.Encode(s.local))
+		return fmt.Sprintf("ID %d in state %s", h.Process+1, kernel.Encode(s.local))
 	}
 }
 
@@ -95,7 +95,7 @@ type auditor struct {
 	t       *tables.Tables
 	cursor  *tables.Cursor
 	watches []watch
-	// known holds a slot, its value and one more number.
+	// known holds a rule, its process's state and its input.
 	known  map[[3]uint32]struct{}
 	scenes map[string]struct{}
 	key    []byte
@@ -122,7 +122,7 @@ func (a *audit) newAuditor(cursor *tables.Cursor) *auditor {
 		audit: a, t: t, cursor: cursor, known: map[[3]uint32]struct{}{}, scenes: map[string]struct{}{},
 		positional: judge.ReadsPositions | judge.ReadsExtremes,
 	}
-	if a.sys.Setting().Faults.Partition > 0 {
+	if slices.ContainsFunc(a.rules.Rules, func(r *lts.Rule) bool { return r.MayClose != nil && !r.Twin }) {
 		w.positional |= judge.ReadsInstance // That covers the severed links.
 	}
 	watched := func(c *judge.Condition, index int) *watchedCondition {
@@ -139,8 +139,8 @@ func (a *audit) newAuditor(cursor *tables.Cursor) *auditor {
 	return w
 }
 
-func (w *auditor) isNew(slot int, value, other uint32) bool {
-	key := [3]uint32{uint32(slot), value, other}
+func (w *auditor) isNew(rule int, local, input uint32) bool {
+	key := [3]uint32{uint32(rule), local, input}
 	if _, known := w.known[key]; known {
 		return false
 	}
@@ -157,15 +157,8 @@ func (w *auditor) submit(s situation) {
 
 // state audits every call of the user's code that expanding and judging a state makes.
 func (w *auditor) state(v tables.Vector, steps []tables.Step) {
-	if program, ok := w.sys.Program().(*kernel.Async); ok {
-		w.async(program, v)
-	} else {
-		w.machine(v)
-	}
-	ended := !slices.ContainsFunc(steps, func(step tables.Step) bool {
-		_, forced := step.Action.Task()
-		return forced && !step.Idle
-	})
+	w.handlerCalls(v)
+	ended := !slices.ContainsFunc(steps, func(step tables.Step) bool { return step.Forced && !step.Idle })
 	for _, c := range w.watches {
 		if (ended || !c.atEnds) && (c.premise == nil || w.holds(c.premise, v)) {
 			w.holds(c.condition, v)
@@ -173,51 +166,34 @@ func (w *auditor) state(v tables.Vector, steps []tables.Step) {
 	}
 }
 
-func (w *auditor) machine(v tables.Vector) {
-	slot := w.t.SharedSlot()
-	shared := w.t.Value(slot, v[slot])
-	if w.isNew(slot, v[slot], 0) {
-		w.submit(situation{call: sharedMoves, input: shared})
-	}
-	for position, local := range v[:w.t.Nodes()] {
-		if w.isNew(position, local, v[slot]) {
-			w.submit(situation{call: moves, local: w.t.Value(position, local), input: shared})
-		}
-	}
-}
-
-func (w *auditor) async(program *kernel.Async, v tables.Vector) {
-	environment, setting := w.t.Environment(v[w.t.EnvironmentSlot()]), w.sys.Setting()
-	for position, local := range v[:w.t.Nodes()] {
-		if environment.Health[position] == kernel.Recovering && w.isNew(position, local, 1) {
-			w.submit(situation{call: restart, node: position, local: w.t.Value(position, local)})
-		}
-		if environment.Health[position] != kernel.Running {
+func (w *auditor) handlerCalls(v tables.Vector) {
+	control, shared := w.t.Control(v[w.t.ControlSlot()]), w.t.SharedSlot()
+	for i, r := range w.rules.Rules {
+		h := r.Handler
+		if h == nil || r.Twin || r.Takes != lts.None && v[w.t.ChannelSlot(r.Takes)] == 0 || r.Open != nil && !r.Open(control) {
 			continue
 		}
-		if program.Timer != nil && w.isNew(position, local, 0) {
-			w.submit(situation{call: timeout, node: position, local: w.t.Value(position, local)})
+		local, inputs := uint32(0), v[shared:shared+1]
+		if h.Process != lts.None {
+			local = v[h.Process]
 		}
-		if environment.Used.Restart < setting.Faults.Restart && w.isNew(position, local, 1) {
-			w.submit(situation{call: restart, node: position, local: w.t.Value(position, local)})
+		if r.Takes != lts.None {
+			inputs = w.t.Heads(r.Takes, v[w.t.ChannelSlot(r.Takes)])
 		}
-	}
-	for link, l := range w.sys.Instance().Network.Links() {
-		slot := w.t.ChannelSlot(link)
-		if v[slot] == 0 {
-			continue
-		}
-		heads, kind, local := w.t.Channel(link, v[slot]), receive, 2*v[l.To]
-		if setting.Channels != model.Unordered {
-			heads = heads[:1]
-		}
-		if environment.Health[l.To] == kernel.Asleep {
-			kind, local = wake, local+1
-		}
-		for _, head := range heads {
-			if w.isNew(slot, head, local) {
-				w.submit(situation{call: kind, node: l.To, link: link, local: w.t.Value(l.To, v[l.To]), input: w.t.Message(link, head)})
+		for _, input := range inputs {
+			if !w.isNew(i, local, input) {
+				continue
 			}
+			s := situation{handler: w.handlers[placeOf(h)]}
+			if h.Process != lts.None {
+				s.local = w.t.Value(h.Process, local)
+			}
+			if r.Takes != lts.None {
+				s.input = w.t.Message(r.Takes, input)
+			} else {
+				s.input = w.t.Value(shared, input)
+			}
+			w.submit(s)
 		}
 	}
 }
@@ -233,7 +209,7 @@ func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
 		known := cell(&c.addressed[position], local)
 		if *known == 0 {
 			state := w.t.Value(position, local)
-			w.submit(situation{call: view, local: state, condition: c.Condition.Condition})
+			w.submit(situation{local: state, condition: c.Condition.Condition})
 			*known = 1 + uint8(min(1, len(mentioned(c.View(state), w.t.Nodes()))))
 		}
 		addressed = addressed || *known == 2
@@ -249,15 +225,15 @@ func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
 
 // scene audits a check whose views or shared value may hold addresses, and so change under a renaming.
 func (w *auditor) scene(c *watchedCondition, v tables.Vector) {
-	s, shared := situation{call: check, condition: c.Condition.Condition}, w.t.SharedSlot()
+	s, shared := situation{checks: true, condition: c.Condition.Condition}, w.t.SharedSlot()
 	w.key = binary.AppendUvarint(w.key[:0], uint64(c.index))
 	if c.Shared != nil {
 		w.key, s.input = binary.AppendUvarint(w.key, uint64(v[shared])), w.t.Value(shared, v[shared])
 	}
 	var running []int
 	var numbers []uint32
-	for position, health := range w.t.Environment(v[w.t.EnvironmentSlot()]).Health {
-		if health != kernel.Crashed {
+	for position := range w.t.Nodes() {
+		if w.t.Control(v[w.t.ControlSlot()]).Status(position) != lts.Stopped {
 			running, numbers = append(running, position), append(numbers, w.cursor.View(c.Condition, position, v[position]))
 		}
 	}

@@ -102,7 +102,7 @@ func (c *canon) distinct(v tables.Vector, steps []tables.Step) []int {
 	}
 	c.chosen = c.chosen[:0]
 	for i, step := range steps {
-		if node := step.Action.Node; node < 0 || !c.repeats[node] {
+		if node := step.Process; node < 0 || !c.repeats[node] {
 			c.chosen = append(c.chosen, i)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // mostRenamed is the most nodes that symmetry handles, so that a position fits a byte.
@@ -57,20 +58,30 @@ type group struct {
 	generators []renaming
 	// linkAt finds a link by its ends.
 	linkAt map[[2]int]int
+	rules  *lts.System
+	// handlers finds a handler by its place.
+	handlers map[place]*lts.Handler
 }
 
 // findGroup returns the symmetries of a system, or nil if it has none.
 func findGroup(sys *kernel.System) *group {
-	network := sys.Instance().Network
-	n := network.Size()
-	g := &group{sys: sys, linkAt: map[[2]int]int{}}
-	for i, link := range network.Links() {
+	rules, n := sys.Rules(), sys.Rules().Processes
+	g := &group{sys: sys, rules: rules, linkAt: map[[2]int]int{}, handlers: map[place]*lts.Handler{}}
+	for _, h := range rules.Starters {
+		g.handlers[placeOf(h)] = h
+	}
+	for _, r := range rules.Rules {
+		if r.Handler != nil {
+			g.handlers[placeOf(r.Handler)] = r.Handler
+		}
+	}
+	for i, link := range rules.Links {
 		g.linkAt[[2]int{link.From, link.To}] = i
 	}
-	if len(g.linkAt) < len(network.Links()) {
+	if len(g.linkAt) < len(rules.Links) {
 		return nil // Parallel links leave open which goes where.
 	}
-	if network.IsRing() {
+	if rules.Cyclic {
 		g.findRotations(n)
 	} else {
 		g.findClasses(n)
@@ -110,34 +121,26 @@ func (g *group) findClasses(n int) {
 	}
 }
 
-// preserves reports whether a renaming keeps the network and the starts. It looks first at the likeliest exception.
+// preserves reports whether a renaming keeps the links and the starts. It looks first at the likeliest exception.
 func (g *group) preserves(r renaming, likeliest int) bool {
-	network, weighed := g.sys.Instance().Network, g.sys.Program().Signature().Knows.Has(model.KnowsWeights)
-	for _, link := range network.Links() {
-		image, exists := g.linkAt[[2]int{r[link.From], r[link.To]}]
-		if !exists || weighed && network.Link(image).Weight != link.Weight {
+	for _, link := range g.rules.Links {
+		if image, exists := g.linkAt[[2]int{r[link.From], r[link.To]}]; !exists || g.rules.Links[image].Trait != link.Trait {
 			return false
 		}
 	}
-	alike := func(s situation) bool {
-		return maps.Equal(g.behaviour(s, r, nil), g.behaviour(g.rename(s, r), nil, nil))
+	differs := func(starter *lts.Handler) bool {
+		s := situation{handler: starter, starts: true}
+		return !maps.Equal(g.behaviour(s, r, nil), g.behaviour(g.rename(s, r), nil, nil))
 	}
-	if !alike(situation{call: start, node: likeliest}) {
-		return false
-	}
-	for position := range r {
-		if !alike(situation{call: start, node: position}) {
-			return false
-		}
-	}
-	return g.sys.Program().Signature().Kind != kernel.KindMachine || alike(situation{call: startShared})
+	starters := g.rules.Starters
+	return !differs(starters[len(starters)-len(r)+likeliest]) && !slices.ContainsFunc(starters, differs)
 }
 
 func (g *group) link(link int, r renaming) int {
 	if r == nil {
 		return link
 	}
-	l := g.sys.Instance().Network.Link(link)
+	l := g.rules.Links[link]
 	return g.linkAt[[2]int{r[l.From], r[l.To]}]
 }
 
@@ -151,7 +154,7 @@ func (g *group) sent(sent []kernel.Sent, r renaming) (list any) {
 		renamed[i] = kernel.Sent{Link: g.link(m.Link, r), Message: r.value(m.Message)}
 	}
 	slices.SortStableFunc(renamed, func(a, b kernel.Sent) int {
-		if a.Link == b.Link && g.sys.Setting().Channels == model.Unordered {
+		if a.Link == b.Link && g.rules.Unordered {
 			return kernel.Compare(a.Message, b.Message)
 		}
 		return cmp.Compare(a.Link, b.Link)

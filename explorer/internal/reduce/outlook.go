@@ -3,12 +3,13 @@ package reduce
 import (
 	"context"
 	"math/big"
+	"slices"
 
-	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 )
 
-// outlook tells what each node of an asynchronous algorithm may yet do. It comes of giving every state of a node every
+// outlook tells what each process may yet do. It comes of giving every state of a node every
 // message that its links can ever carry, so it covers all runs and more.
 type outlook struct {
 	nodes []nodeOutlook
@@ -29,7 +30,7 @@ type nodeOutlook struct {
 // makes it change or send.
 type future struct {
 	state kernel.Value
-	// sendsOn holds outgoing ports, stirredOn incoming ones, and stirredBy inputs.
+	// sendsOn holds outgoing links, stirredOn incoming ones, and stirredBy inputs.
 	sendsOn, stirredOn, stirredBy big.Int
 	before                        []*future
 	// tried is how many of the node's inputs it has been given, or -1 before its timer and restart.
@@ -39,22 +40,36 @@ type future struct {
 // forecaster computes an outlook on plain values, which keeps states that no run reaches out of the tables.
 type forecaster struct {
 	*outlook
-	sys     *kernel.System
-	program *kernel.Async
-	network *model.Network
+	sys   *kernel.System
+	rules *lts.System
+	// receivers has each link's handler, and alone each process's rules that take no message, those that reset it first.
+	receivers []*lts.Handler
+	alone     [][]*lts.Rule
 	// calls is how many more the user's code may be given.
 	calls int
 }
 
 // forecast returns the outlook of a system, or nil if that takes more than so many calls of the user's code.
 func forecast(ctx context.Context, sys *kernel.System, calls int) *outlook {
-	network := sys.Instance().Network
-	f := &forecaster{sys: sys, program: sys.Program().(*kernel.Async), network: network, calls: calls, outlook: &outlook{
-		nodes: make([]nodeOutlook, network.Size()), inputs: make([]map[kernel.Value]int, len(network.Links())),
-	}}
-	for position := range f.nodes {
+	rules := sys.Rules()
+	f := &forecaster{
+		sys: sys, rules: rules, calls: calls, receivers: make([]*lts.Handler, len(rules.Links)), alone: make([][]*lts.Rule, rules.Processes),
+		outlook: &outlook{nodes: make([]nodeOutlook, rules.Processes), inputs: make([]map[kernel.Value]int, len(rules.Links))},
+	}
+	for _, r := range rules.Rules {
+		switch h := r.Handler; {
+		case h == nil || h.Wakes || r.Twin || h.Resets && !r.Optional: // These run what other rules do.
+		case h.Link != lts.None:
+			f.receivers[h.Link] = h
+		case h.Resets:
+			f.alone[h.Process] = slices.Insert(f.alone[h.Process], 0, r)
+		default:
+			f.alone[h.Process] = append(f.alone[h.Process], r)
+		}
+	}
+	for position, starter := range rules.Starters {
 		f.nodes[position].futures = map[kernel.Value]*future{}
-		f.try(position, nil, f.program.Start)
+		f.try(starter, nil, &lts.Input{})
 	}
 	// Each pass goes one step deeper. Going very deep is a sign of a collection that grows without end, and slows every call.
 	const mostPasses = 128
@@ -85,43 +100,40 @@ func (f *forecaster) catchUp(position int, from *future) {
 	}
 	for node := &f.nodes[position]; from.tried < len(node.inputs) && f.calls >= 0; from.tried++ {
 		input := node.inputs[from.tried]
-		port := f.network.Link(input.Link).ToPort
-		if f.try(position, from, func(at kernel.Site) (kernel.Value, []kernel.Sent) {
-			return f.program.Receive(at, from.state, port, input.Message)
-		}) {
-			from.stirredOn.SetBit(&from.stirredOn, int(port), 1)
+		if f.try(f.receivers[input.Link], from, &lts.Input{Local: from.state, Messages: []lts.Value{input.Message}}) {
+			from.stirredOn.SetBit(&from.stirredOn, input.Link, 1)
 			from.stirredBy.SetBit(&from.stirredBy, from.tried, 1)
 		}
 	}
 }
 
 func (f *forecaster) tryAlone(position int, from *future) {
-	if f.sys.Setting().Faults.Restart > 0 {
-		f.try(position, nil, func(at kernel.Site) (kernel.Value, []kernel.Sent) { return f.program.Restart(at, from.state) })
+	for _, r := range f.alone[position] {
+		h, ready := r.Handler, true
+		if h.Ready != nil && kernel.Guard(func() { ready = h.Ready(from.state) }) != nil || !ready {
+			continue
+		}
+		if f.quiet = f.quiet || r.WhenQuiet; h.Resets {
+			f.try(h, nil, &lts.Input{Local: from.state})
+		} else {
+			f.try(h, from, &lts.Input{Local: from.state})
+		}
 	}
-	timer := model.TimerOff
-	if f.program.Timer == nil || kernel.Guard(func() { timer = f.program.Timer(from.state) }) != nil || timer == model.TimerOff {
-		return
-	}
-	f.quiet = f.quiet || timer == model.TimerWhenQuiet
-	f.try(position, from, func(at kernel.Site) (kernel.Value, []kernel.Sent) { return f.program.Timeout(at, from.state) })
 }
 
-// try records every outcome of a handler as following a state, if there is one, and reports whether it stirs the node.
+// try records every reaction of a handler as following a state, if there is one, and reports whether it stirs the node.
 // A handler may well panic on a message that no run gives it. If a run does, the search will come upon that itself.
-func (f *forecaster) try(position int, from *future, handle func(kernel.Site) (kernel.Value, []kernel.Sent)) (stirs bool) {
-	for coins := range kernel.AllCoins() {
-		if f.calls--; f.calls < 0 {
-			break
-		}
-		err := kernel.Guard(func() {
-			next, sent := handle(kernel.Site{Instance: f.sys.Instance(), Position: position, Coins: coins})
-			if from == nil || next != from.state || len(sent) > 0 {
+func (f *forecaster) try(h *lts.Handler, from *future, in *lts.Input) (stirs bool) {
+	if kernel.Guard(func() {
+		h.Run(in, func(r lts.Reaction) bool {
+			if f.calls--; f.calls >= 0 && (from == nil || r.Local != from.state || len(r.Sent) > 0) {
 				stirs = true
-				f.record(position, from, next, sent)
+				f.record(h.Process, from, r.Local, r.Sent)
 			}
+			return f.calls >= 0
 		})
-		stirs = stirs || err != nil
+	}) != nil {
+		f.calls, stirs = f.calls-1, true
 	}
 	return stirs
 }
@@ -141,9 +153,9 @@ func (f *forecaster) record(position int, from *future, next kernel.Value, sent 
 		to.before = append(to.before, from)
 	}
 	for _, m := range sent {
-		link := f.network.Link(m.Link)
+		link := f.rules.Links[m.Link]
 		if from != nil {
-			from.sendsOn.SetBit(&from.sendsOn, int(link.FromPort), 1)
+			from.sendsOn.SetBit(&from.sendsOn, m.Link, 1)
 		}
 		if f.inputs[m.Link] == nil {
 			f.inputs[m.Link] = map[kernel.Value]int{}

@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/search"
 	"github.com/recount-checker/recount/explorer/internal/tables"
-	"github.com/recount-checker/recount/model"
-	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
@@ -66,7 +66,7 @@ func Run(ctx context.Context, request job.Search) (job.Outcome, error) {
 func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error) {
 	r := &runner{Search: request, Effort: e}
 	r.findSymmetry()
-	ordered := request.PartialOrder && request.System.Program().Signature().Kind == kernel.KindAsync
+	ordered := request.PartialOrder && request.System.Rules().Local()
 	first := mode{Symmetry: r.group != nil, PartialOrder: ordered}
 	m, err := r.resume(first)
 	if err != nil {
@@ -91,10 +91,9 @@ func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error
 }
 
 func (r *runner) findSymmetry() {
-	kind := r.System.Program().Signature().Kind
 	switch size := r.System.Instance().Network.Size(); {
 	case !r.Symmetry || !r.Plan.Symmetric || size == 1:
-	case kind != kernel.KindAsync && kind != kernel.KindMachine:
+	case slices.ContainsFunc(r.System.Rules().Rules, func(r *lts.Rule) bool { return r.Joint }):
 		r.notes.Add("symmetry was not applied: it is for asynchronous algorithms and machines")
 	case size > mostRenamed:
 		r.notes.Add(fmt.Sprintf("symmetry was not applied: it handles up to %d nodes", mostRenamed))
@@ -181,9 +180,9 @@ func (r *runner) advance(ctx context.Context, m *mode, depth int) (err error) {
 
 // needsOutlook is false on a one-way ring, where a node with a message and no timer is a stubborn set by itself.
 func (r *runner) needsOutlook() bool {
-	network := r.System.Instance().Network
-	return !network.IsRing() || !network.Directed() || r.System.Program().(*kernel.Async).Timer != nil ||
-		r.System.Setting().Channels == model.Unordered
+	rules := r.System.Rules()
+	return !rules.Cyclic || len(rules.Links) > rules.Processes || rules.Unordered ||
+		slices.ContainsFunc(rules.Rules, func(r *lts.Rule) bool { return r.Handler != nil && r.Handler.Ready != nil })
 }
 
 func (r *runner) foresee(ctx context.Context, calls int) {
@@ -228,7 +227,7 @@ func (r *runner) attempt(ctx context.Context, request job.Search, m mode) (job.O
 func addSymmetry(reducer *search.Reducer, cursor *tables.Cursor, checks *audit) {
 	c := checks.newCanon(cursor)
 	reducer.Canonical, reducer.Inspect = c.canonical, checks.newAuditor(cursor).state
-	if checks.sys.Program().Signature().Kind == kernel.KindMachine {
+	if !checks.rules.Local() {
 		reducer.Ample = func(from tables.Vector, steps []tables.Step, _ func(int) bool) []int { return c.distinct(from, steps) }
 	}
 }

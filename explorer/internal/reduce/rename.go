@@ -7,6 +7,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // mentioned lists the positions whose addresses a value holds.
@@ -63,7 +64,7 @@ type renamer struct {
 	t        *tables.Tables
 	cursor   *tables.Cursor
 	n        int
-	links    []model.Link
+	links    []lts.Link
 	contents [][]*content
 	forms    map[kernel.Value]*form
 	// linkSlots holds the slot of the link between two positions.
@@ -76,7 +77,7 @@ type renamer struct {
 func (g *group) newRenamer(cursor *tables.Cursor) *renamer {
 	t := cursor.Tables()
 	r := &renamer{
-		group: g, t: t, cursor: cursor, n: t.Nodes(), links: g.sys.Instance().Network.Links()[:t.Links()],
+		group: g, t: t, cursor: cursor, n: t.Nodes(), links: g.rules.Links,
 		contents: make([][]*content, t.Width()), forms: map[kernel.Value]*form{}, linkSlots: make([]int, t.Nodes()*t.Nodes()),
 	}
 	for i, link := range r.links {
@@ -111,18 +112,12 @@ func (r *renamer) describe(slot int, number uint32) *content {
 		return &content{}
 	case link >= 0:
 		ends := []int{r.links[link].From, r.links[link].To}
-		return r.describeValues(ends, r.sys.Setting().Channels == model.Unordered, r.messages(link, number, nil)...)
+		return r.describeValues(ends, r.rules.Unordered, r.t.Messages(link, number)...)
 	}
-	environment := r.t.Environment(number)
+	control := r.t.Control(number)
 	c := &content{involved: identity(r.n), roles: make([]uint64, r.n)}
-	for position, health := range environment.Health {
-		c.roles[position] = mix(uint64(health), 1)
-	}
-	for _, link := range environment.Severed {
-		c.roles[r.links[link].From]++
-	}
-	for _, revoked := range environment.Revoked {
-		c.roles[revoked.Node] += mix(uint64(revoked.Decision), 2)
+	for position := range c.roles {
+		c.roles[position] = mix(uint64(control.Status(position)), 1) + control.Mark(position)
 	}
 	return c
 }
@@ -171,13 +166,6 @@ func (r *renamer) place(f *form, position int) uint32 {
 	return f.numbers[position] - 1
 }
 
-func (r *renamer) messages(link int, number uint32, by renaming) (values []kernel.Value) {
-	for _, message := range r.t.Channel(link, number) {
-		values = append(values, by.value(r.t.Message(link, message)))
-	}
-	return values
-}
-
 // image returns the slot and the number that a slot's value has after a renaming.
 func (r *renamer) image(slot int, number uint32, by renaming) (int, uint32) {
 	c, target := r.content(slot, number), slot
@@ -221,29 +209,18 @@ func (r *renamer) keep(c *content, image uint32) {
 }
 
 func (r *renamer) intern(slot int, number uint32, target int, by renaming) uint32 {
-	if slot == r.t.EnvironmentSlot() {
-		old := r.t.Environment(number)
-		renamed := tables.Environment{Health: make([]kernel.Health, r.n), Used: old.Used}
-		for position, health := range old.Health {
-			renamed.Health[by[position]] = health
-		}
-		for _, link := range old.Severed {
-			renamed.Severed = append(renamed.Severed, r.link(link, by))
-		}
-		slices.Sort(renamed.Severed)
-		for _, revoked := range old.Revoked {
-			revoked.Node, revoked.Value = by[revoked.Node], by.value(revoked.Value)
-			renamed.Revoked = append(renamed.Revoked, revoked)
-		}
-		slices.SortFunc(renamed.Revoked, kernel.CompareRevoked)
-		return r.cursor.InternEnvironment(renamed)
-	}
 	first := r.t.ChannelSlot(0)
-	if slot < first {
+	if slot == r.t.ControlSlot() {
+		process, link := func(p int) int { return by[p] }, func(l int) int { return r.link(l, by) }
+		return r.cursor.InternControl(r.t.Control(number).Renamed(process, link, by.value))
+	} else if slot < first {
 		return r.cursor.Intern(target, by.value(r.t.Value(slot, number)))
 	}
-	values := r.messages(slot-first, number, by)
-	if r.sys.Setting().Channels == model.Unordered {
+	values := r.t.Messages(slot-first, number)
+	for i := range values {
+		values[i] = by.value(values[i])
+	}
+	if r.rules.Unordered { // Stored searches number the messages in this order.
 		slices.SortFunc(values, kernel.Compare)
 	}
 	messages := make([]uint32, len(values))

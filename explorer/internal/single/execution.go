@@ -167,5 +167,5 @@ func (e *execution) beyond(bounds []kernel.Bound) string {
 
 // state returns a copy of the global state.
 func (e *execution) state() *kernel.State {
-	return &kernel.State{Nodes: slices.Clone(e.nodes), Health: make([]kernel.Health, len(e.nodes))}
+	return kernel.Healthy(slices.Clone(e.nodes))
 }

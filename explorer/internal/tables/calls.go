@@ -8,12 +8,21 @@ import (
 	"github.com/recount-checker/recount/model/kernel"
 )
 
-// Call makes a call of the user's code whose result is about to be memoised. It repeats the call to catch an impure
-// function, and keeps it for Recheck, so call must not refer to anything that changes, nor use the cursor.
-func Call[T any](c *Cursor, what string, call func() T, equal func(a, b T) bool) T {
+// call makes a call of the user's code whose result is about to be memoised. It repeats the call to catch an impure
+// function, and keeps it for Recheck, so run must not refer to anything that changes, nor use the cursor.
+// Size says how much work a result stands for.
+func call[T any](c *Cursor, what string, run func() T, equal func(a, b T) bool, size func(T) int) T {
 	c.effect = max(c.effect, Called)
-	result := kernel.Repeat(what, c.t.job.Repeats(), call, equal)
-	again := recheck(what, result, call, equal)
+	result := run()
+	again := func() {
+		if !equal(result, run()) {
+			panic(kernel.Impure(what))
+		}
+	}
+	const mostRepeatedWork = 1 << 14
+	for range min(c.t.job.Repeats()-1, mostRepeatedWork/max(size(result), 1)) {
+		again()
+	}
 	if c.t.sample.wants() {
 		c.t.sample.keep(again)
 	}
@@ -36,20 +45,8 @@ func (c *Cursor) repeatPending() {
 	}
 }
 
-func recheck[T any](what string, result T, call func() T, equal func(a, b T) bool) func() {
-	return func() {
-		calls := 0
-		kernel.Repeat(what, 2, func() T {
-			if calls++; calls == 1 {
-				return result
-			}
-			return call()
-		}, equal)
-	}
-}
-
-func callComparable[T comparable](c *Cursor, what string, call func() T) T {
-	return Call(c, what, call, func(a, b T) bool { return a == b })
+func callComparable[T comparable](c *Cursor, what string, run func() T) T {
+	return call(c, what, run, func(a, b T) bool { return a == b }, func(T) int { return 1 })
 }
 
 // sample keeps calls spread evenly over all that were made: when it is full it drops every other one.
@@ -103,7 +100,7 @@ type Effect uint8
 // The effects.
 const (
 	Read Effect = iota
-	// Called made a call through Call.
+	// Called made a call of the user's code.
 	Called
 	// Interned numbered a new value. Under Journal, no other operation can do so until Commit.
 	Interned

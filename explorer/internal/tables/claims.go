@@ -40,7 +40,7 @@ func (t *Tables) JudgedSlots() []int {
 		if c.condition.Shared != nil || c.premise != nil && c.premise.Shared != nil {
 			return span(0, t.SharedSlot()+1)
 		}
-		slots = span(0, t.EnvironmentSlot()+1)
+		slots = span(0, t.ControlSlot()+1)
 	}
 	return slots
 }
@@ -124,8 +124,8 @@ func (c *Cursor) exercise(claim *claim) {
 func (c *Cursor) judgeStep(label *Label, to Vector) int {
 	first := None
 	for position, before := range c.from[:c.t.nodes] {
-		if special := label.Woke != nil || label.Action.Restarts(); special && position == label.Action.Node {
-			first = Earlier(first, c.firstRefusing(label.Action.Restarts(), c.before(label, position), c.t.Value(position, to[position])))
+		if special := label.Before != nil || label.Resets; special && position == label.Process {
+			first = Earlier(first, c.firstRefusing(label.Resets, c.before(label, position), c.t.Value(position, to[position])))
 		} else if before != to[position] {
 			first = Earlier(first, c.judgeChange(position, before, to[position]))
 		}

@@ -28,7 +28,7 @@ func (t *Tables) Condition(plain *judge.Condition) *Condition {
 // View returns the number of the view that a condition has of a node's state. Equal views have equal numbers, at
 // whatever position.
 func (c *Cursor) View(condition *Condition, position int, local uint32) uint32 {
-	e, key := c.t.entry(position, local), uint32(factViews+condition.index)
+	e, key := c.t.entry(position, local), uint32(factView+factKinds*condition.index)
 	if number, known := e.facts.get(key); known {
 		return number
 	}
@@ -48,7 +48,7 @@ const mostVerdictBytes = 2 << 20
 // Holds reports whether a condition is true of a state, and what it read to tell.
 func (c *Cursor) Holds(condition *Condition, v Vector) (bool, judge.Reads) {
 	t := c.t
-	health := t.Environment(v[t.EnvironmentSlot()]).Health
+	health := t.conditionsOf(v).Health
 	views := c.views[:0]
 	for position, local := range v[:t.nodes] {
 		views = append(views, c.View(condition, position, local))
@@ -65,8 +65,8 @@ func (c *Cursor) Holds(condition *Condition, v Vector) (bool, judge.Reads) {
 	// A call that only counted speaks for every state with these counts. A call that read more shows that every call
 	// with these counts does, and then the key is all that it can see.
 	var revoked uint32
-	if len(t.Environment(v[t.EnvironmentSlot()]).Revoked) > 0 {
-		revoked = 2 + 2*v[t.EnvironmentSlot()]
+	if len(t.conditionsOf(v).Revoked) > 0 {
+		revoked = 2 + 2*v[t.ControlSlot()]
 	}
 	key := c.verdictKey(condition, v, revoked, counted)
 	found, known := c.verdicts[string(key)]
@@ -75,7 +75,7 @@ func (c *Cursor) Holds(condition *Condition, v Vector) (bool, judge.Reads) {
 		c.keepVerdict(key, found)
 	}
 	if found.reads != 0 {
-		key = c.verdictKey(condition, v, 1+2*v[t.EnvironmentSlot()], placed)
+		key = c.verdictKey(condition, v, 1+2*v[t.ControlSlot()], placed)
 		if known {
 			if found, known = c.verdicts[string(key)]; known {
 				return found.holds, found.reads
@@ -112,7 +112,7 @@ func (c *Cursor) keepVerdict(key []byte, found verdict) {
 
 func (c *Cursor) evaluate(condition *Condition, v Vector, placed []uint32) verdict {
 	t := c.t
-	e := t.Environment(v[t.EnvironmentSlot()])
+	e := t.conditionsOf(v)
 	scene := judge.Scene{
 		Instance: t.sys.Instance(), Views: make([]kernel.Value, len(placed)), Health: e.Health, Severed: e.Severed,
 		Revoked: condition.Revoked(t.sys, e.Revoked),

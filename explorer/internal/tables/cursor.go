@@ -1,26 +1,15 @@
 package tables
 
 import (
-	"slices"
-	"sync/atomic"
-
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 )
 
-// Label says what a step does. It is shared and immutable, and outlives the step. The acting node and the task are
-// those of the action.
-type Label struct {
-	Action *kernel.Action
-	Coins  []int
-	Sent   []kernel.Sent
-	Woke   kernel.Value
-	// Idle says that the action is, as in kernel.System.Idle.
-	Idle    bool
-	covered atomic.Bool
-}
+// Label says what a step does.
+type Label = lts.Label
 
-// Step is one step of kernel.System.Successors.
+// Step is one step of the system. Its label is shared and immutable, and outlives it.
 type Step struct {
 	*Label
 	// To is where it leads. It means nothing if the step is pruned.
@@ -29,6 +18,9 @@ type Step struct {
 	Pruned bool
 	// Breaks is the first claim of kind Step that it violates, or None.
 	Breaks int
+	// Takes is the link from whose queue it takes the message numbered Head, or None.
+	Takes int
+	Head  uint32
 }
 
 // Cursor is one goroutine's access to the tables. The methods that return no error may panic with the user's code: run
@@ -50,13 +42,22 @@ type Cursor struct {
 	pending []func()
 	// Trail is a digest of the views and results met in judging, for the caller to read and reset.
 	Trail uint64
-	// Scratch is for the rules' own use.
-	Scratch any
+	// caller serves the joint rules. The maps memoise the local rules that have a Fire function, and the observers.
+	caller   caller
+	fired    map[firing][]move
+	observed map[[4]uint32]uint32
+	covered  map[any]bool
+	polls    int
 }
 
 // Cursor returns a new cursor.
 func (t *Tables) Cursor() *Cursor {
-	c := &Cursor{t: t, exercised: make([]bool, len(t.job.Plan.Claims))}
+	c := &Cursor{
+		t: t, exercised: make([]bool, len(t.job.Plan.Claims)),
+		fired: map[firing][]move{}, observed: map[[4]uint32]uint32{}, covered: map[any]bool{},
+	}
+	c.caller = caller{Cursor: c, memos: map[*lts.Handler]*memo{}, messages: map[lts.Value]uint32{}}
+	c.caller.frame = lts.Frame{Caller: &c.caller, Searching: true}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.cursors = append(t.cursors, c)
@@ -66,17 +67,24 @@ func (t *Tables) Cursor() *Cursor {
 // Tables returns the tables that the cursor reads.
 func (c *Cursor) Tables() *Tables { return c.t }
 
-func (c *Cursor) begin(from Vector) { c.from, c.steps, c.arena = from, c.steps[:0], c.arena[:0] }
+func (c *Cursor) begin(from Vector) {
+	c.from, c.steps, c.arena = from, c.steps[:0], c.arena[:0]
+	c.caller.turn++
+}
 
 // Starts calls visit with each start, pruned ones included, until it returns false. The step's vector lasts until visit
 // returns; visit must not ask this cursor for successors.
 func (c *Cursor) Starts(visit func(Step) bool) error {
 	return kernel.Guard(func() {
 		c.begin(nil)
-		c.t.rules.Starts(c, func() bool {
-			defer c.begin(nil)
-			return !slices.ContainsFunc(c.steps, func(step Step) bool { return !visit(step) })
-		})
+		for _, r := range c.t.rules.Starts {
+			if !c.joint(r, func() bool {
+				defer c.begin(nil)
+				return visit(c.steps[0])
+			}) {
+				return
+			}
+		}
 	})
 }
 
@@ -86,8 +94,9 @@ func (c *Cursor) Successors(from Vector) (steps []Step, ended bool, err error) {
 	c.begin(from)
 	ended = true
 	err = kernel.Guard(func() {
+		control := c.t.Control(from[c.t.ControlSlot()])
 		for group := range c.t.groups {
-			if c.t.rules.Expand(c, group, from) {
+			if c.expand(&c.t.groups[group], control) {
 				ended = false
 			}
 		}
@@ -98,24 +107,28 @@ func (c *Cursor) Successors(from Vector) (steps []Step, ended bool, err error) {
 // Expand is Successors for one group. A state is an end if no group is busy.
 func (c *Cursor) Expand(group int, from Vector) (steps []Step, busy bool, err error) {
 	c.begin(from)
-	err = kernel.Guard(func() { busy = c.t.rules.Expand(c, group, from) })
+	err = kernel.Guard(func() { busy = c.expand(&c.t.groups[group], c.t.Control(from[c.t.ControlSlot()])) })
 	return c.steps, busy, err
 }
 
-// Next returns a copy of the source, or for a start any vector, for the rules to change and Emit.
-func (c *Cursor) Next() Vector {
+// next returns a copy of the source, or for a start zeros, to change and emit.
+func (c *Cursor) next() Vector {
+	c.poll()
 	width, used := c.t.Width(), len(c.arena)
 	if used+width > cap(c.arena) {
 		c.arena, used = make([]uint32, 0, max(4*width, 2*cap(c.arena))), 0
 	}
 	c.arena = c.arena[:used+width]
 	to := c.arena[used : used+width : used+width]
-	copy(to, c.from)
+	if copy(to, c.from); c.from == nil {
+		clear(to)
+	}
 	return to
 }
 
-// Emit adds a step, for the rules. It applies the bounds on nodes and the claims of kind Step, and records coverage.
-func (c *Cursor) Emit(label *Label, to Vector) {
+// emit adds a step. It applies the bounds on nodes, the observers and the claims of kind Step, and reports whether the
+// step is within the bounds.
+func (c *Cursor) emit(label *Label, to Vector, takes int, head uint32) bool {
 	t := c.t
 	if bounds := t.sys.Bounds(); len(bounds) > 0 {
 		first := len(bounds)
@@ -125,57 +138,41 @@ func (c *Cursor) Emit(label *Label, to Vector) {
 			}
 		}
 		if first < len(bounds) {
-			c.prune(label, bounds[first].Name)
-			return
+			c.prune(label, bounds[first].Name, takes)
+			return false
 		}
 	}
-	if len(t.sys.Decisions()) > 0 && c.from != nil {
-		c.revoke(label, to)
+	if len(t.rules.Observers) > 0 && c.from != nil {
+		c.observe(label, to)
 	}
 	breaks := None
 	if len(t.claims.steps) > 0 && c.from != nil {
 		breaks = c.judgeStep(label, to)
 	}
-	if !label.covered.Load() {
-		c.tally.Cover(t.job.Plan, *label.Action, label.Sent)
-		label.covered.Store(true)
-	}
-	c.steps = append(c.steps, Step{Label: label, To: to, Breaks: breaks})
+	c.steps = append(c.steps, Step{Label: label, To: to, Breaks: breaks, Takes: takes, Head: head})
+	return true
 }
 
-// revoke records in a step's environment the decisions that it goes back on.
-func (c *Cursor) revoke(label *Label, to Vector) {
-	t := c.t
-	was := t.Environment(c.from[t.EnvironmentSlot()]).Revoked
-	revoked := was
-	for position, before := range c.from[:t.nodes] {
-		if before != to[position] || label.Woke != nil && position == label.Action.Node {
-			revoked = kernel.Revoke(t.sys.Decisions(), revoked, position, c.before(label, position), t.Value(position, to[position]))
-		}
-	}
-	if !slices.Equal(revoked, was) {
-		e := *t.Environment(to[t.EnvironmentSlot()])
-		e.Revoked = revoked
-		to[t.EnvironmentSlot()] = c.InternEnvironment(e)
-	}
-}
-
-// before is kernel.Step.Before for a step from the cursor's source.
-func (c *Cursor) before(label *Label, position int) kernel.Value {
-	if label.Woke != nil && position == label.Action.Node {
-		return label.Woke
-	}
-	return c.t.Value(position, c.from[position])
-}
-
-func (c *Cursor) prune(label *Label, bound string) {
+func (c *Cursor) prune(label *Label, bound string, takes int) {
 	c.tally.Pruned.Add(bound)
-	c.steps = append(c.steps, Step{Label: label, Pruned: true, Breaks: None})
+	c.steps = append(c.steps, Step{Label: label, Pruned: true, Breaks: None, Takes: takes})
 }
 
-// Within reports whether a node's state keeps to every bound.
-func (c *Cursor) Within(position int, local uint32) bool {
-	return c.firstBroken(position, local) == len(c.t.sys.Bounds())
+// pollEvery is how many outcomes pass between two looks at the limits.
+const pollEvery = 1 << 10
+
+// poll lets the limits stop a step with very many outcomes.
+func (c *Cursor) poll() {
+	if c.polls++; c.polls%pollEvery == 0 {
+		const stepBytes = 250 // With its label, and the room for its list to double.
+		c.t.poll(len(c.steps) * (stepBytes + 12*c.t.Width()))
+	}
+}
+
+func (t *Tables) poll(bytes int) {
+	if t.stop != nil && t.stop(uint64(bytes)) {
+		panic(ErrInterrupted)
+	}
 }
 
 // firstBroken returns the index of the first bound that a node's state breaks, or the number of bounds.

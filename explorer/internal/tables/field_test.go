@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/oracle"
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/field"
@@ -85,24 +86,29 @@ func drawFieldSystem(t *rapid.T) (*spec.Plan, *kernel.System) {
 	return plan, sys
 }
 
-func TestFieldRulesAgreeWithTheKernel(t *testing.T) {
+func TestDifferentialFieldRules(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		plan, sys := drawFieldSystem(t)
 		memoised := tables.New(&job.Job{Plan: plan}, sys)
-		cursor, vector := memoised.Cursor(), make(tables.Vector, memoised.Width())
+		cursor := memoised.Cursor()
 		var reached kernel.Index
-		agree := func(from *kernel.State, steps []tables.Step) {
-			for expected, err := range sys.Successors(from) {
+		var vectors []tables.Vector
+		agree := func(from *kernel.State, steps []tables.Step) (ended bool) {
+			expected, ended, err := oracle.Successors(sys, from)
+			require.NoError(t, err)
+			require.Len(t, steps, len(expected))
+			for i, want := range expected {
+				plain, err := memoised.Take(from, steps[i].Label)
 				require.NoError(t, err)
-				require.NotEmpty(t, steps)
-				if step := steps[0]; !expected.Action.Equal(*step.Action) || !slices.Equal(expected.Coins, step.Coins) ||
-					!expected.State.Equal(memoised.State(step.To)) {
-					t.Fatalf("from %+v the kernel takes %+v, and the tables %+v to %+v", from, expected, step.Label, memoised.State(step.To))
+				if !want.Action.Equal(plain.Action) || !slices.Equal(want.Coins, plain.Coins) ||
+					!want.State.Equal(plain.State) || !want.State.Equal(memoised.State(steps[i].To)) {
+					t.Fatalf("from %+v the reference takes %+v, and the rules %+v to %+v", from, want, plain, memoised.State(steps[i].To))
 				}
-				reached.Add(expected.State)
-				steps = steps[1:]
+				if _, added := reached.Add(plain.State); added {
+					vectors = append(vectors, slices.Clone(steps[i].To))
+				}
 			}
-			require.Empty(t, steps)
+			return ended
 		}
 		var starts []tables.Step
 		require.NoError(t, cursor.Starts(func(step tables.Step) bool {
@@ -113,13 +119,12 @@ func TestFieldRulesAgreeWithTheKernel(t *testing.T) {
 		agree(nil, starts)
 		const mostStates = 200
 		for i := 0; i < min(reached.Len(), mostStates); i++ { //nolint:intrange // The loop adds states.
-			cursor.Vector(reached.At(i), vector)
-			steps, ended, err := cursor.Successors(vector)
+			steps, ended, err := cursor.Successors(vectors[i])
 			require.NoError(t, err)
-			expected, err := sys.Ended(reached.At(i))
+			plainly, err := sys.Ended(reached.At(i))
 			require.NoError(t, err)
-			require.Equal(t, expected, ended)
-			agree(reached.At(i), steps)
+			require.Equal(t, ended, plainly)
+			require.Equal(t, agree(reached.At(i), steps), ended)
 		}
 	})
 }

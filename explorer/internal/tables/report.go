@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // Digest identifies every interned value and its number. No cursor may be in use meanwhile.
@@ -21,11 +22,8 @@ func (t *Tables) Digest() (digest [sha256.Size]byte, err error) {
 			fmt.Fprintln(hash, slot.length.Load(), slot.messages.length.Load())
 			for number := range slot.length.Load() {
 				switch value := slot.at(number).value.(type) {
-				case *Environment:
-					fmt.Fprintf(hash, "{%v %v %v}\n", value.Health, value.Severed, value.Used)
-					for _, revoked := range value.Revoked {
-						fmt.Fprintf(hash, "%d %d %s\n", revoked.Decision, revoked.Node, kernel.Encode(revoked.Value))
-					}
+				case lts.Control:
+					fmt.Fprintln(hash, value)
 				case *channel:
 					fmt.Fprintln(hash, value.messages)
 				default:
@@ -33,7 +31,7 @@ func (t *Tables) Digest() (digest [sha256.Size]byte, err error) {
 				}
 			}
 			for number := range slot.messages.length.Load() {
-				fmt.Fprintf(hash, "%s\n", kernel.Encode(slot.messages.at(number).value))
+				fmt.Fprintf(hash, "%s\n", kernel.Encode(slot.messages.at(number)))
 			}
 		}
 	})
@@ -45,7 +43,7 @@ func (t *Tables) Digest() (digest [sha256.Size]byte, err error) {
 func (t *Tables) Growing() string {
 	largest := 0
 	for slot := range t.slots {
-		if t.Count(slot) > t.Count(largest) && slot != t.EnvironmentSlot() {
+		if t.Count(slot) > t.Count(largest) && slot != t.ControlSlot() {
 			largest = slot
 		}
 	}

@@ -3,9 +3,9 @@ package walk
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/recount-checker/recount/model/kernel"
 )
@@ -30,94 +30,89 @@ type walker struct {
 // it says what stopped it. With an error it returns the run so far.
 func Random(ctx context.Context, sys *kernel.System, random *rand.Rand, maxSteps int) (kernel.Run, string, error) {
 	w := &walker{sys: sys, random: random}
-	starts := []kernel.Action{{Verb: kernel.Start}}
-	if field := sys.Field(); field != nil {
-		starts = field.Starts()
-		w.shuffle(starts)
-	}
-	stopped, err := w.take(nil, starts)
+	stopped, err := w.keep(false)(sys.Begin(w.startDice, w.intN))
 	for stopped == "" && err == nil && !w.run.Lasso {
 		var actions []kernel.Action
-		if actions, err = w.candidates(); err != nil || len(actions) == 0 {
-			break
+		var ended bool
+		if ended, err = sys.Ended(w.run.Last()); err == nil && !ended {
+			actions, err = sys.Forced(w.run.Last(), nil)
 		}
 		switch {
+		case err != nil || ended && !w.revives():
+			return w.run, "", err
 		case ctx.Err() != nil:
 			stopped = context.Cause(ctx).Error()
 		case w.run.Len() >= maxSteps:
 			stopped = fmt.Sprintf("it had not ended after %d steps", maxSteps)
-		default:
-			stopped, err = w.take(w.run.Last(), actions)
+		case !ended:
+			stopped, err = w.take(actions)
 		}
 	}
 	return w.run, stopped, err
 }
 
-// candidates returns the actions to try next, in order, or none if the run is over.
-func (w *walker) candidates() ([]kernel.Action, error) {
-	actions, err := w.sys.Actions(w.run.Last())
-	if err != nil {
-		return nil, err
+// startDice picks among the starts, except that every node wakes.
+func (w *walker) startDice(n int) int {
+	if n == 1 || w.sys.Rules().Sleepers {
+		return 0
 	}
-	ended, err := w.sys.Ended(w.run.Last())
-	if err != nil {
-		return nil, err
+	return w.intN(n)
+}
+
+// revives lets the environment set a run going again after it has ended. A fault does not.
+func (w *walker) revives() bool {
+	if w.revivals++; w.revivals > mostRevivals {
+		return false
 	}
-	var forced, optional []kernel.Action
-	for _, action := range actions {
-		if _, isForced := action.Task(); isForced {
-			forced = append(forced, action)
-		} else if !ended || action.Faults() == 0 {
-			optional = append(optional, action)
-		}
+	step, err := w.sys.Strike(w.run.Last(), 0, w.intN, w.intN)
+	if err != nil || step.Action.Faults() > 0 {
+		return false
 	}
-	w.shuffle(forced)
-	w.shuffle(optional)
-	switch {
-	case ended:
-		if w.revivals++; w.revivals > mostRevivals {
-			return nil, nil
-		}
-		return optional, nil
-	case len(optional) > 0 && w.random.Uint64()%faultOdds == 0:
-		return slices.Concat(optional, forced), nil
-	default:
-		return slices.Concat(forced, optional), nil
-	}
+	stopped, err := w.keep(true)(step, nil)
+	return stopped == "" && err == nil
 }
 
 // intN uses only the generator's raw output, which is the same in every Go release.
 func (w *walker) intN(n int) int { return int(w.random.Uint64() % uint64(n)) }
 
-func (w *walker) shuffle(actions []kernel.Action) {
+// take now and then strikes, and otherwise takes the first of the shuffled actions that stays within the bounds.
+func (w *walker) take(actions []kernel.Action) (stopped string, err error) {
 	for i := len(actions) - 1; i > 0; i-- {
 		j := w.intN(i + 1)
 		actions[i], actions[j] = actions[j], actions[i]
 	}
+	exposed := w.sys.Exposed(w.run.Last())
+	if exposed && w.intN(faultOdds) == 0 {
+		if stopped, err = w.keep(true)(w.sys.Strike(w.run.Last(), 0, w.intN, w.intN)); stopped == "" && !errors.Is(err, kernel.ErrDisabled) {
+			return "", err
+		}
+	}
+	for _, action := range actions {
+		if stopped, err = w.keep(exposed || len(actions) > 1)(w.sys.Apply(w.run.Last(), action, kernel.Picked(w.intN))); stopped == "" {
+			break
+		}
+	}
+	return stopped, err
 }
 
-// take takes the first of the actions that stays within the model's bounds.
-func (w *walker) take(from *kernel.State, actions []kernel.Action) (stopped string, err error) {
-	bound := ""
-	for _, action := range actions {
-		step, err := w.sys.Apply(from, action, kernel.Picked(w.intN))
+// keep returns the function that adds a step to the run, or says which bound it breaks.
+func (w *walker) keep(chosen bool) func(kernel.Step, error) (stopped string, err error) {
+	return func(step kernel.Step, err error) (string, error) {
+		bound := ""
 		if err == nil {
 			bound, err = w.sys.Beyond(step.State)
 		}
 		if err != nil {
 			return "", err
+		} else if bound != "" {
+			return "it reached the bound of " + bound, nil
 		}
-		if bound != "" {
-			continue
-		}
-		w.run.Steps = append(w.run.Steps, step)
-		if len(actions) > 1 || len(step.Coins) > 0 {
+		if w.run.Steps = append(w.run.Steps, step); chosen || len(step.Coins) > 0 {
 			w.since, w.marked = w.run.Len(), w.run.Len()
 		}
 		w.closeLoop()
 		return "", nil
 	}
-	return "it reached the bound of " + bound, nil
 }
 
 // closeLoop cuts the run to a lasso once it repeats. It compares with one state, moved on at doubling distances

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 )
 
@@ -88,24 +87,6 @@ func (s *Schedule) coin(sides int) int {
 		s.lastCoin = s.random.IntN(math.MaxInt32)
 	}
 	return s.lastCoin % sides
-}
-
-// start lets some nodes sleep, where the setting allows it.
-func (s *Schedule) start(sys *kernel.System) kernel.Action {
-	if field := sys.Field(); field != nil {
-		return oneOf(s, field.Starts())
-	}
-	action := kernel.Action{Verb: kernel.Start}
-	if sys.Setting().Initiators == model.AnySubset {
-		size := len(sys.Instance().UIDs)
-		awake, sleepiness := s.random.IntN(size), []float64{0, 0.5, 0.5, 1}[s.random.IntN(4)]
-		for node := range size {
-			if node != awake && s.chance(sleepiness) {
-				action.Nodes = append(action.Nodes, node)
-			}
-		}
-	}
-	return action
 }
 
 // strikes decides whether the environment acts next. A fault may also wake a run that has ended.

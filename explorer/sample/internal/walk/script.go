@@ -13,8 +13,6 @@ type Choice struct {
 	Coins  []int
 	// place is where the action's message stood in its channel, for when that message no longer exists.
 	place int
-	// exact forbids taking a start without its faults and sleepers instead.
-	exact bool
 }
 
 // Script returns the choices of a run, the start first.
@@ -63,12 +61,12 @@ func (w *Walker) attempt(walk *Walk, choice Choice) (bool, error) {
 		}
 	}
 	moved, err := w.try(walk, action, coin)
-	if !moved && err == nil && !choice.exact && (action.Verb == kernel.Round || action.Verb == kernel.Start) {
-		flips, action = 0, kernel.Action{Verb: action.Verb}
-		if field := w.System.Field(); field != nil && action.Verb == kernel.Start {
-			action = field.Starts()[0]
-		}
-		return w.try(walk, action, coin)
+	switch flips = 0; {
+	case moved || err != nil:
+	case walk.last() == nil:
+		return w.keep(walk)(w.System.Begin(func(int) int { return 0 }, coin))
+	case w.rounds:
+		return w.try(walk, kernel.Action{Verb: action.Verb}, coin)
 	}
 	return moved, err
 }
@@ -123,10 +121,11 @@ func renumber(items, number []int) []int {
 	var kept []int
 	for _, item := range items {
 		if number[item] >= 0 {
-			kept = sortedWith(kept, number[item])
+			kept = append(kept, number[item])
 		}
 	}
-	return kept
+	slices.Sort(kept)
+	return slices.Compact(kept)
 }
 
 // survivingCoins moves each node's coins with it, in the usual case that all nodes flip equally many.

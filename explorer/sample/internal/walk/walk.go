@@ -25,7 +25,7 @@ type Walker struct {
 
 	ctx      context.Context
 	plan     *spec.Plan
-	kind     kernel.Kind
+	rounds   bool
 	weight   int
 	maxSteps int
 	// loops says that repeated states are tracked: to find lassos, and to stop a run that only idles.
@@ -54,10 +54,10 @@ func New(ctx context.Context, plan *spec.Plan, instance model.Instance, maxSteps
 		return nil, err
 	}
 	w := &Walker{
-		System: sys, ctx: ctx, plan: plan, kind: plan.Program.Signature().Kind, maxSteps: maxSteps,
+		System: sys, ctx: ctx, plan: plan, rounds: sys.Rules().Rounds, maxSteps: maxSteps,
 		weight: instance.Network.Size() + len(instance.Network.Links()),
 	}
-	w.loops = w.kind != kernel.KindAsync ||
+	w.loops = !sys.Rules().Local() ||
 		slices.ContainsFunc(plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.Liveness })
 	if maxSteps <= 0 {
 		err = kernel.Guard(func() { w.maxSteps = w.usualLimit() })
@@ -68,7 +68,7 @@ func New(ctx context.Context, plan *spec.Plan, instance model.Instance, maxSteps
 // usualLimit is long enough for the known algorithms to end, within what memory allows: a run keeps every state.
 func (w *Walker) usualLimit() int {
 	const syncCells, otherCells = 1 << 24, 1 << 22
-	if w.kind == kernel.KindSync {
+	if w.rounds {
 		return min((&job.Job{Plan: w.plan}).RoundLimit(w.System.Instance()), max(syncCells/w.weight, 1))
 	}
 	return min(400+50*w.weight, max(otherCells/w.weight, 1))
@@ -83,7 +83,10 @@ func (w *Walker) Sample(prefix []kernel.Step, schedule *Schedule) (*Walk, error)
 	}
 	var err error
 	if len(prefix) == 0 {
-		_, err = w.take(walk, schedule.start(w.System), schedule)
+		var struck bool
+		if struck, err = w.strike(walk, schedule, false); !struck && err == nil {
+			_, err = w.keep(walk)(w.System.Begin(schedule.random.IntN, schedule.coin))
+		}
 	}
 	if err == nil {
 		err = w.finish(walk, schedule)
@@ -115,107 +118,75 @@ func (w *Walker) finish(walk *Walk, schedule *Schedule) error {
 
 // advance takes one step, if there is one to take.
 func (w *Walker) advance(walk *Walk, schedule *Schedule) (moved bool, err error) {
-	if down := slices.Index(walk.Run.Last().Health, kernel.Recovering); down >= 0 {
-		return w.take(walk, kernel.Action{Verb: kernel.Recover, Node: down}, schedule)
-	}
-	options, others, err := w.enabled(walk.Run.Last())
-	if err != nil {
+	if w.options, err = w.System.Forced(walk.last(), w.options[:0]); err != nil {
 		return false, err
 	}
-	if schedule.strikes(len(options) == 0) {
-		strike, found, err := w.strike(walk, schedule, others)
-		if err == nil && found {
-			moved, err = w.take(walk, strike, schedule)
-		}
-		if err != nil || moved {
-			return moved, err
-		}
+	if moved, err = w.strike(walk, schedule, len(w.options) == 0); err != nil || moved {
+		return moved, err
 	}
-	for len(options) > 0 {
+	for options := w.options; len(options) > 0; {
 		chosen, known := schedule.pick(options), walk.states.Len()
-		if moved, err = w.take(walk, options[chosen], schedule); err != nil || moved {
+		if moved, err = w.try(walk, options[chosen], schedule.coin); err != nil || moved {
 			schedule.took(&options[chosen], w.loops && walk.states.Len() == known)
 			return moved, err
 		}
 		options = slices.Delete(options, chosen, chosen+1)
 	}
-	walk.Ended, err = w.System.Ended(walk.Run.Last())
+	walk.Ended, err = w.System.Ended(walk.last())
 	return false, err
 }
 
-// enabled lists the actions that fairness could force, and those acts of the environment that are cheap to list.
-func (w *Walker) enabled(state *kernel.State) (options, others []kernel.Action, err error) {
-	w.options = w.options[:0]
-	switch w.kind {
-	case kernel.KindSync:
-		w.options = append(w.options, kernel.Action{Verb: kernel.Round})
-		return w.options, nil, nil
-	case kernel.KindAsync:
-		err = kernel.Guard(func() { w.listDeliveriesAndTimeouts(state) })
-		return w.options, nil, err
+// strike takes a fault or another act of the environment, if the schedule calls for one. A node is most vulnerable
+// just after it has acted.
+func (w *Walker) strike(walk *Walk, schedule *Schedule, atEnd bool) (moved bool, err error) {
+	if !schedule.strikes(atEnd) {
+		return false, nil
 	}
-	actions, err := w.System.Actions(state)
-	for _, action := range actions {
-		if _, forced := action.Task(); forced {
-			w.options = append(w.options, action)
-		} else {
-			others = append(others, action)
-		}
+	near := 0
+	if walk.last() != nil {
+		near = walk.Run.Steps[walk.Run.Len()].Action.Node
 	}
-	return w.options, others, err
+	return w.keep(walk)(w.System.Strike(walk.last(), near, schedule.random.IntN, schedule.coin))
 }
 
-// listDeliveriesAndTimeouts stands in for System.Actions, which would also list every partition.
-func (w *Walker) listDeliveriesAndTimeouts(state *kernel.State) {
-	net, unordered := w.System.Instance().Network, w.System.Setting().Channels == model.Unordered
-	for link, channel := range state.Channels {
-		for i, message := range channel {
-			if i > 0 && !unordered {
-				break
-			}
-			if i == 0 || message != channel[i-1] {
-				w.options = append(w.options,
-					kernel.Action{Verb: kernel.Deliver, Node: net.Link(link).To, Link: link, Message: message})
-			}
-		}
+// last returns the run's last state, or nil before its start.
+func (walk *Walk) last() *kernel.State {
+	if len(walk.Run.Steps) == 0 {
+		return nil
 	}
-	timerOf, quiet := w.plan.Program.(*kernel.Async).Timer, len(w.options) == 0
-	for node := 0; timerOf != nil && node < len(state.Nodes); node++ {
-		if state.Health[node] != kernel.Running {
-			continue
-		}
-		if timer := timerOf(state.Nodes[node]); timer == model.TimerAnyTime || timer == model.TimerWhenQuiet && quiet {
-			w.options = append(w.options, kernel.Action{Verb: kernel.Timeout, Node: node})
-		}
-	}
+	return walk.Run.Last()
 }
 
 // try takes an action, unless it is not enabled, is idle or leaves the model's bounds.
 func (w *Walker) try(walk *Walk, action kernel.Action, coin func(sides int) int) (bool, error) {
-	var state *kernel.State
-	if len(walk.Run.Steps) > 0 {
-		state = walk.Run.Last()
-	}
+	state := walk.last()
 	step, err := w.System.Apply(state, action, kernel.Picked(coin))
-	if errors.Is(err, kernel.ErrDisabled) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	if state != nil && len(step.Sent) == 0 && step.State.Equal(state) {
+	if err == nil && state != nil && len(step.Sent) == 0 && step.State.Equal(state) {
 		if idle, err := w.System.Idle(state, action); idle || err != nil {
 			return false, err
 		}
 	}
-	bound, err := w.System.Beyond(step.State)
-	if bound != "" {
-		w.Pruned.Add(bound)
-	}
-	if bound != "" || err != nil {
+	return w.keep(walk)(step, err)
+}
+
+// keep returns the function that adds a step to a run, unless there is none or it leaves the model's bounds.
+func (w *Walker) keep(walk *Walk) func(kernel.Step, error) (bool, error) {
+	return func(step kernel.Step, err error) (bool, error) {
+		bound := ""
+		if err == nil {
+			bound, err = w.System.Beyond(step.State)
+		}
+		switch {
+		case bound != "":
+			w.Pruned.Add(bound)
+		case err == nil:
+			w.record(walk, step)
+			return true, nil
+		case errors.Is(err, kernel.ErrDisabled):
+			err = nil
+		}
 		return false, err
 	}
-	w.record(walk, step)
-	return true, nil
 }
 
 func (w *Walker) record(walk *Walk, step kernel.Step) {
@@ -226,7 +197,7 @@ func (w *Walker) record(walk *Walk, step kernel.Step) {
 	}
 	number, added := walk.states.Add(step.State)
 	walk.numbers = append(walk.numbers, number)
-	if added || w.kind != kernel.KindSync {
+	if added || !w.rounds {
 		return
 	}
 	// Without coins, a synchronous run that comes back to a state can only repeat itself.

@@ -1,0 +1,168 @@
+package oracle
+
+import (
+	"slices"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+func (r *reference) async(p *kernel.Async, start bool) {
+	n, setting := len(r.from.Nodes), r.Setting()
+	if start {
+		r.from.Channels = make([][]kernel.Value, len(r.links))
+		for _, asleep := range powerSet(n, (n-1)*bit(setting.Initiators == model.AnySubset), func(int) bool { return true }) {
+			r.handle(kernel.Action{Verb: kernel.Start, Nodes: asleep}, func(step *kernel.Step, s *kernel.State, at kernel.Site) {
+				for node := range n {
+					if site := (kernel.Site{Instance: at.Instance, Position: node, Coins: at.Coins}); slices.Contains(asleep, node) {
+						site.Coins, s.Health[node] = new(kernel.Coins), kernel.Asleep
+						s.Nodes[node], _ = p.Start(site)
+					} else {
+						state, sent := p.Start(site)
+						s.Nodes[node], step.Sent = state, append(step.Sent, sent...)
+					}
+				}
+			})
+		}
+		return
+	}
+	restart := func(step *kernel.Step, s *kernel.State, at kernel.Site) {
+		s.Health[at.Position], s.Used.Restart = kernel.Running, s.Used.Restart+bit(step.Action.Verb == kernel.Restart)
+		s.Nodes[at.Position], step.Sent = p.Restart(at, s.Nodes[at.Position])
+	}
+	if down := slices.Index(r.from.Health, kernel.Recovering); down >= 0 {
+		r.handle(kernel.Action{Verb: kernel.Recover, Node: down}, restart)
+		return
+	}
+	for link, channel := range r.from.Channels {
+		for i, message := range channel {
+			if i == 0 || setting.Channels == model.Unordered && message != channel[i-1] {
+				r.onMessage(p, link, i)
+			}
+		}
+	}
+	quiet := len(slices.Concat(r.from.Channels...)) == 0
+	for node, local := range r.from.Nodes {
+		if p.Timer != nil && r.running(node) && (p.Timer(local) == model.TimerAnyTime || p.Timer(local) == model.TimerWhenQuiet && quiet) {
+			r.handle(kernel.Action{Verb: kernel.Timeout, Node: node}, func(step *kernel.Step, s *kernel.State, at kernel.Site) {
+				s.Nodes[node], step.Sent = p.Timeout(at, local)
+			})
+		}
+		if r.running(node) && r.from.Used.Restart < setting.Faults.Restart {
+			r.handle(kernel.Action{Verb: kernel.Restart, Node: node}, restart)
+		}
+		r.fault(kernel.Action{Verb: kernel.Crash, Node: node}, r.from.Health[node] != kernel.Crashed && r.from.Used.Crash < setting.Faults.Crash,
+			func(s *kernel.State) { s.Health[node], s.Used.Crash = kernel.Crashed, s.Used.Crash+1 })
+	}
+	r.severing()
+}
+
+func (r *reference) severing() {
+	budget, used := r.Setting().Faults, r.from.Used
+	r.fault(kernel.Action{Verb: kernel.Heal}, len(r.from.Severed) > 0, func(s *kernel.State) { s.Severed = nil })
+	if len(r.from.Severed) > 0 || used.Partition == budget.Partition {
+		return
+	}
+	for _, side := range powerSet(len(r.from.Nodes), len(r.from.Nodes), func(node int) bool { return node > 0 }) {
+		var severed []int
+		for i, link := range r.links {
+			if slices.Contains(side, link.From) != slices.Contains(side, link.To) {
+				severed = append(severed, i)
+			}
+		}
+		r.fault(kernel.Action{Verb: kernel.Partition, Nodes: side}, severed != nil,
+			func(s *kernel.State) { s.Severed, s.Used.Partition = severed, used.Partition+1 })
+	}
+}
+
+// onMessage delivers, loses or duplicates the message at some place in a channel.
+func (r *reference) onMessage(p *kernel.Async, link, place int) {
+	channel, to, budget := r.from.Channels[link], r.links[link].To, r.Setting().Faults
+	message, rest := channel[place], slices.Concat(channel[:place], channel[place+1:])
+	r.handle(kernel.Action{Verb: kernel.Deliver, Node: to, Link: link, Message: message}, func(step *kernel.Step, s *kernel.State, at kernel.Site) {
+		if s.Channels[link] = rest; s.Health[to] == kernel.Asleep {
+			step.Woke, step.Sent = p.Start(at)
+			s.Nodes[to], s.Health[to] = step.Woke, kernel.Running
+		}
+		state, replies := p.Receive(at, s.Nodes[to], r.links[link].ToPort, message)
+		s.Nodes[to], step.Sent = state, append(step.Sent, replies...)
+	})
+	r.fault(kernel.Action{Verb: kernel.Lose, Link: link, Message: message}, r.from.Used.Loss < budget.Loss,
+		func(s *kernel.State) { s.Channels[link], s.Used.Loss = rest, s.Used.Loss+1 })
+	r.fault(kernel.Action{Verb: kernel.Duplicate, Link: link, Message: message}, r.from.Used.Dup < budget.Dup,
+		func(s *kernel.State) {
+			s.Channels[link], s.Used.Dup = slices.Concat(channel[:place+1], channel[place:]), s.Used.Dup+1
+		})
+}
+
+func (r *reference) fault(a kernel.Action, enabled bool, strike func(*kernel.State)) {
+	if enabled {
+		step := kernel.Step{Action: a, State: clone(r.from)}
+		strike(step.State)
+		r.post(step)
+	}
+}
+
+// handle takes a step that runs the algorithm, whole and with every failure in the middle of it.
+func (r *reference) handle(a kernel.Action, run func(*kernel.Step, *kernel.State, kernel.Site)) {
+	budget, anyNode := r.Setting().Faults, func(int) bool { return r.Setting().Crashes != model.Atomic }
+	for _, whole := range r.each(a, func(step *kernel.Step, s *kernel.State, coins *kernel.Coins) {
+		run(step, s, kernel.Site{Instance: r.Instance(), Position: a.Node, Coins: coins})
+	}) {
+		n, used := len(r.from.Nodes), whole.State.Used
+		for _, whole.Action.Crashing = range powerSet(n, budget.Crash-used.Crash, anyNode) {
+			for _, whole.Action.Restarting = range powerSet(n, budget.Restart-used.Restart, anyNode) {
+				r.interrupt(whole)
+			}
+		}
+	}
+}
+
+// interrupt tries every set of messages for the failing nodes to withhold.
+func (r *reference) interrupt(whole kernel.Step) {
+	s, failing := clone(whole.State), slices.Sorted(slices.Values(slices.Concat(whole.Action.Crashing, whole.Action.Restarting)))
+	for _, node := range whole.Action.Crashing {
+		s.Health[node], s.Used.Crash = kernel.Crashed, s.Used.Crash+1
+	}
+	for _, node := range whole.Action.Restarting {
+		s.Health[node], s.Used.Restart = kernel.Recovering, s.Used.Restart+1
+	}
+	sender := func(i int) int { return r.links[whole.Sent[i].Link].From }
+	exposed := func(i int) bool { return slices.Contains(failing, sender(i)) && !r.closed(s, whole.Sent[i].Link) }
+	for _, withheld := range powerSet(len(whole.Sent), len(whole.Sent), exposed) {
+		step, overtakes, stopped := whole, false, map[int]bool{}
+		step.Action.Withheld, step.Sent, step.State = withheld, nil, clone(s)
+		var silenced []int
+		for i, m := range whole.Sent {
+			if slices.Contains(withheld, i) {
+				stopped[m.Link], silenced = r.Setting().Channels != model.Unordered, append(silenced, sender(i))
+			} else {
+				overtakes, step.Sent = overtakes || stopped[m.Link], append(step.Sent, m)
+			}
+		}
+		if !overtakes && slices.Equal(slices.Compact(silenced), failing) {
+			r.post(step)
+		}
+	}
+}
+
+func (r *reference) closed(s *kernel.State, link int) bool {
+	return s.Health[r.links[link].To] == kernel.Crashed || slices.Contains(s.Severed, link)
+}
+
+// post completes a step by queueing its messages, and emptying the links that carry nothing.
+func (r *reference) post(step kernel.Step) {
+	channels := step.State.Channels
+	for _, m := range step.Sent {
+		channels[m.Link] = append(slices.Clone(channels[m.Link]), m.Message)
+		if r.Setting().Channels == model.Unordered {
+			slices.SortFunc(channels[m.Link], kernel.Compare)
+		}
+	}
+	for link := range channels {
+		if r.closed(step.State, link) {
+			channels[link] = nil
+		}
+	}
+	r.steps = append(r.steps, step)
+}

@@ -1,0 +1,95 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/lts"
+)
+
+// addFaults adds the rules of the faults that have a budget.
+func (r asyncRules) addFaults() {
+	for link := range r.Links {
+		r.addLinkFaults(link)
+	}
+	for node := range r.Processes {
+		r.addCrash(node)
+		r.addRestart(node)
+	}
+	r.addPartitions()
+	if r.sys.setting.Crashes != model.Atomic && r.budget.Crash+r.budget.Restart > 0 {
+		r.addInterruptions()
+	}
+}
+
+// addLinkFaults loses or duplicates a message that a link can deliver next. Striking deeper in a FIFO channel would
+// reach the same states, only sooner.
+func (r asyncRules) addLinkFaults(link int) {
+	if r.budget.Loss > 0 {
+		lose := local(linkGroups+link, Action{Verb: Lose, Link: link},
+			func(c *Control) bool { return c.Used.Loss < r.budget.Loss }, func(c *Conditions) { c.Used.Loss++ })
+		lose.Takes = link
+		r.add(lose)
+	}
+	if r.budget.Dup > 0 {
+		dup := local(linkGroups+link, Action{Verb: Duplicate, Link: link},
+			func(c *Control) bool { return c.Used.Dup < r.budget.Dup }, func(c *Conditions) { c.Used.Dup++ })
+		take := dup.Fire
+		dup.Takes, dup.Fire = link, func(f *lts.Frame, yield func(lts.Outcome) bool) {
+			take(f, func(o lts.Outcome) bool { o.Keeps = 2; return yield(o) })
+		}
+		r.add(dup)
+	}
+}
+
+func (r asyncRules) addCrash(node int) {
+	if r.budget.Crash == 0 {
+		return
+	}
+	crash := local(crashGroups+node, Action{Verb: Crash, Node: node},
+		func(c *Control) bool { return c.Used.Crash < r.budget.Crash && c.Health[node] != Crashed },
+		func(c *Conditions) { c.Used.Crash, c.Health[node] = c.Used.Crash+1, Crashed })
+	crash.Closes = r.network.In(node)
+	r.add(crash)
+}
+
+func (r asyncRules) addRestart(node int) {
+	if r.budget.Restart == 0 {
+		return
+	}
+	restart := func(at Site, in *lts.Input) (Value, []Sent) { return r.Restart(at, in.Local) }
+	a := Action{Verb: Restart, Node: node}
+	r.add(local(nodeGroups+node, a, func(c *Control) bool { return c.Used.Restart < r.budget.Restart && c.Health[node] == Running },
+		func(c *Conditions) { c.Used.Restart++ }).running(r.handler("Restart", a, restart)))
+	if a.Verb = Recover; r.sys.setting.Crashes != model.Atomic {
+		back := r.handler("Restart", a, restart)
+		back.Variant = 1
+		r.add(local(midStepGroups+node, a, func(c *Control) bool { return c.down == node },
+			func(c *Conditions) { c.Health[node] = Running }).running(back))
+	}
+}
+
+func (r asyncRules) addPartitions() {
+	if r.budget.Partition == 0 {
+		return
+	}
+	split := local(partitionGroups, Action{Verb: Partition},
+		func(c *Control) bool { return c.Used.Partition < r.budget.Partition && !c.partitioned() }, nil)
+	split.fixed, split.MayClose = false, upTo(len(r.Links))
+	split.Fire = func(f *lts.Frame, yield func(lts.Outcome) bool) {
+		c := f.Control.(*Control)
+		for side := range subsets(f, upTo(r.Processes)[1:], r.Processes, wanted(f).Nodes) {
+			severed := where(len(r.Links), func(i int) bool {
+				return slices.Contains(side, r.Links[i].From) != slices.Contains(side, r.Links[i].To) || slices.Contains(c.Severed, i)
+			})
+			if len(severed) > len(c.Severed) && !yield(lts.Outcome{
+				Label:   Action{Verb: Partition, Nodes: side}.label(),
+				Control: c.with(func(c *Conditions) { c.Used.Partition, c.Severed = c.Used.Partition+1, severed }),
+			}) {
+				return
+			}
+		}
+	}
+	r.add(split)
+	r.add(local(partitionGroups+1, Action{Verb: Heal}, (*Control).partitioned, func(c *Conditions) { c.Severed = nil }))
+}

@@ -1,0 +1,119 @@
+package kernel
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/recount-checker/recount/model/lts"
+)
+
+// Control is a system's own copy of some conditions, and the value of its control cell.
+type Control struct {
+	Conditions
+	sys *System
+	// down is the first node that is recovering, or -1.
+	down int
+}
+
+// controls keeps one Control for each value.
+type controls struct {
+	sync.Mutex
+	known map[Value]*Control
+}
+
+// ControlOf returns the one Control of these conditions. It keeps their slices.
+func (y *System) ControlOf(c Conditions) *Control {
+	text := make([]byte, 0, 32)
+	for _, health := range c.Health {
+		text = append(text, byte(health))
+	}
+	for _, link := range c.Severed {
+		text = binary.AppendUvarint(text, uint64(link))
+	}
+	var key Value = [2]Value{string(text), c.Used}
+	for _, revoked := range c.Revoked {
+		key = [2]Value{key, revoked}
+	}
+	y.controls.Lock()
+	defer y.controls.Unlock()
+	if y.controls.known[key] == nil {
+		y.controls.known[key] = &Control{Conditions: c, sys: y, down: slices.Index(c.Health, Recovering)}
+	}
+	return y.controls.known[key]
+}
+
+// with returns the control after a change, which may write to Health but must replace any other slice.
+func (c *Control) with(change func(*Conditions)) *Control {
+	next := c.Conditions
+	next.Health = slices.Clone(next.Health)
+	change(&next)
+	return c.sys.ControlOf(next)
+}
+
+// Closed reports whether a link is severed, or leads to a node that has crashed.
+func (c *Control) Closed(link int) bool {
+	_, severed := slices.BinarySearch(c.Severed, link)
+	return severed || c.Health[c.sys.instance.Network.Link(link).To] == Crashed
+}
+
+// Status returns a node's health.
+func (c *Control) Status(node int) lts.Status { return c.Health[node] }
+
+// Calm reports whether the faults are over.
+func (c *Control) Calm() bool {
+	return c.Used.Total() == c.sys.setting.Faults.Total() && !c.partitioned() && c.down < 0
+}
+
+func (c *Control) partitioned() bool { return len(c.Severed) > 0 }
+
+// Compare implements lts.Control.
+func (c *Control) Compare(other lts.Control) int {
+	return c.Conditions.Compare(&other.(*Control).Conditions)
+}
+
+// Renamed implements lts.Control.
+func (c *Control) Renamed(node, link func(int) int, value func(Value) Value) lts.Control {
+	links := func(old []int) (renamed []int) {
+		for _, index := range old {
+			renamed = append(renamed, link(index))
+		}
+		slices.Sort(renamed)
+		return renamed
+	}
+	return c.with(func(next *Conditions) {
+		for position, health := range c.Health {
+			next.Health[node(position)] = health
+		}
+		next.Severed, next.Revoked = links(c.Severed), slices.Clone(c.Revoked)
+		for i, revoked := range c.Revoked {
+			next.Revoked[i].Node, next.Revoked[i].Value = node(revoked.Node), value(revoked.Value)
+		}
+		slices.SortFunc(next.Revoked, CompareRevoked)
+	})
+}
+
+// Mark counts a node's severed links and its revoked decisions.
+func (c *Control) Mark(node int) (mark uint64) {
+	for _, link := range c.Severed {
+		if c.sys.instance.Network.Link(link).From == node {
+			mark++
+		}
+	}
+	for _, revoked := range c.Revoked {
+		if revoked.Node == node {
+			mark += 1 << 32
+		}
+	}
+	return mark
+}
+
+// String implements lts.Control.
+func (c *Control) String() string {
+	text := fmt.Sprintf("{%d %d %v}", c.Health, c.Severed, c.Used)
+	for _, revoked := range c.Revoked {
+		text += fmt.Sprintf("\n%d %d %s", revoked.Decision, revoked.Node, Encode(revoked.Value))
+	}
+	return text
+}

@@ -118,6 +118,7 @@ func (m *maker) spec(f Family) spec.Spec {
 	var s spec.Spec
 	if f != Sync {
 		m.table.coins = pick(m.dice, 0, 0, 30)
+		m.scope.Instances.Ports, m.scope.Instances.Root = topology.FixedPorts, topology.LeastRoot
 		if !m.symmetric || f == SymmetricMachine {
 			m.scope.Instances.UIDs = topology.Ascending()
 		}

@@ -126,18 +126,23 @@ func (known encodings) describeRun(out io.Writer, plan *spec.Plan, sys *kernel.S
 		}
 	}
 	for i := 0; i < len(plan.Claims) && len(run.Steps) > 0; i++ {
-		fmt.Fprint(out, kernel.Contain(func() { describeClaim(out, &plan.Claims[i], sys, run) }) == nil)
+		describeClaim(out, &plan.Claims[i], sys, run)
 	}
 }
 
 // describeClaim also calls a claim's functions where a check would not, so a panic is only one more answer.
 func describeClaim(out io.Writer, claim *judge.Claim, sys *kernel.System, run kernel.Run) {
-	ask := func(f func()) { fmt.Fprint(out, kernel.Guard(f) == nil) }
+	ask := func(f func()) { fmt.Fprint(out, kernel.Contain(f) == nil) }
+	tell := func(answer bool, err error) {
+		if err != nil {
+			panic(err)
+		}
+		fmt.Fprint(out, answer)
+	}
 	for i, step := range run.Steps {
 		for _, c := range []*judge.Condition{claim.Condition, claim.Premise} {
 			if c != nil {
-				holds, err := c.Holds(sys, step.State)
-				fmt.Fprint(out, holds, err == nil)
+				ask(func() { tell(c.Holds(sys, step.State)) })
 			}
 		}
 		for node := 0; claim.Change != nil && i > 0 && node < len(step.State.Nodes); node++ {
@@ -156,8 +161,10 @@ func describeClaim(out io.Writer, claim *judge.Claim, sys *kernel.System, run ke
 	if claim.Cost != nil {
 		ask(func() { _, _ = io.WriteString(out, fmt.Sprint(claim.Cost.Limits(sys.Instance()))) })
 	}
-	found, err := claim.Judge(sys, run)
-	fmt.Fprint(out, found == nil, err == nil)
+	ask(func() {
+		found, err := claim.Judge(sys, run)
+		tell(found == nil, err)
+	})
 }
 
 // shapeOf lists what a claim is apart from its wording and its functions' answers: its kind, its flags, and which of

@@ -152,7 +152,7 @@ func (w *worker) makeCaches() {
 	}
 	w.truths = nil
 	for _, watch := range w.e.watches {
-		last := w.e.tables.EnvironmentSlot()
+		last := w.e.tables.ControlSlot()
 		if watch.Condition.Shared != nil {
 			last = w.e.tables.SharedSlot()
 		}

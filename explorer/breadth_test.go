@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recount-checker/recount/algorithms/bfs"
+	"github.com/recount-checker/recount/algorithms/floodmaxasync"
 	"github.com/recount-checker/recount/algorithms/ghs"
 	"github.com/recount-checker/recount/algorithms/lcr"
 	"github.com/recount-checker/recount/counterexamples"
@@ -146,6 +147,12 @@ func TestTheDefaultGrantsNothingThatIsNotKnown(t *testing.T) {
 			assert.Equal(t, explorer.Violated, sampled.Verdict, sampled.Scope)
 		})
 	}
+}
+
+func TestWhatNobodyReadsIsNotVaried(t *testing.T) {
+	// Its property takes the instance, but looks only at the UIDs.
+	result := check(t, floodmaxasync.Spec, selecting(topology.Selection{UIDs: topology.Ascending()}, 3, 3))
+	assert.Regexp(t, "; also in full: every port numbering at n = 3$", result.Scope)
 }
 
 func TestTotalsCountTheSelectedInstancesAndExtremesAllThatRan(t *testing.T) {

@@ -131,6 +131,9 @@ func (n *Network) checkRing() error {
 
 // Copying returns the same network, with methods that return slices of the caller's own.
 func (n *Network) Copying() *Network {
+	if n == nil { // A check withholds the network to see whether a property reads it.
+		return nil
+	}
 	same := *n
 	same.copying = true
 	return &same

@@ -58,7 +58,7 @@ func NewAsync[S, M comparable](algorithm model.Async[S, M]) (*Async, error) {
 		},
 	}
 	if hasTimer {
-		p.Timer = func(state Value) model.Timer { return timed.Timer(state.(S)) }
+		p.Timer = Watched("Timer", func(state Value) model.Timer { return timed.Timer(state.(S)) })
 		p.Timeout = func(at Site, state Value) (Value, []Sent) {
 			return handle(at, func(out model.Outbox[M]) S { return timed.Timeout(state.(S), out) })
 		}

@@ -41,12 +41,14 @@ func NewMachine[L, G comparable](machine model.Machine[L, G]) (*Machine, error) 
 			return boxLocal(machine.Start(newNode(knows, instance, position, coins)))
 		},
 		SharedMoves: func(shared Value) (offers []Offer) {
+			defer Calling("SharedMoves", nil, shared).Release()
 			machine.SharedMoves(shared.(G), func(name string, next G) {
 				offers = append(offers, Offer{Name: name, Shared: boxShared(next)})
 			})
 			return offers
 		},
 		Moves: func(local, shared Value) (offers []Offer) {
+			defer Calling("Moves", local, shared).Release()
 			machine.Moves(local.(L), shared.(G), func(name string, nextLocal L, next G) {
 				offers = append(offers, Offer{Name: name, Local: boxLocal(nextLocal), Shared: boxShared(next)})
 			})

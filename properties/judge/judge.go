@@ -116,6 +116,7 @@ func (c *Change) Judge(restart bool, from, to kernel.Value) error {
 	if from == to || restart && c.ExceptRestarts {
 		return nil
 	}
+	defer kernel.Calling("a property of steps", from, nil, to).Release()
 	if before, after := c.View(from), c.View(to); before != after {
 		return c.Check(before, after)
 	}

@@ -57,16 +57,26 @@ type Blame struct {
 // Error returns the reason.
 func (b *Blame) Error() string { return b.Reason }
 
+// Ask calls Check, such that it can be named if it never returns.
+func (c *Condition) Ask(scene *Scene) error {
+	defer kernel.Calling("a property's check", nil, scene.Shared, scene.Views...).Release()
+	return c.Check(scene)
+}
+
 // test evaluates a condition on a state, and returns nil if it holds.
 func (c *Condition) test(sys *kernel.System, s *kernel.State) *Violation {
 	scene := &Scene{
 		Instance: sys.Instance(), Revoked: c.Revoked(sys, s.Revoked), Views: make([]kernel.Value, len(s.Nodes)),
 		Health: s.Health, Shared: s.Shared, Severed: s.Severed,
 	}
+	call := kernel.NewCall()
+	defer call.Release()
 	for position, local := range s.Nodes {
+		call.Enter("a property's view", local, nil)
 		scene.Views[position] = c.View(local)
+		call.Leave()
 	}
-	failure := c.Check(scene)
+	failure := c.Ask(scene)
 	if failure == nil {
 		return nil
 	}

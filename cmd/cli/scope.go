@@ -82,7 +82,8 @@ func (f *scopeFlags) addNetworks(cmd *cobra.Command) {
 	flags.StringVar(&f.topology, "topology", "",
 		"ring, biring, line, star, complete, grid, tree, connected, strongly-connected, a `file`, or - for stdin")
 	flags.BoolVar(&f.directed, "directed", false, "read an edge list as arcs")
-	flags.Var(into(&f.scope.Instances.Ports, "fixed|all", topology.ParsePorts), "ports", "port numberings (default: fixed, and then the others)")
+	flags.Var(into(&f.scope.Instances.Ports, "fixed|all", topology.ParsePorts), "ports",
+		"port numberings (default: fixed, and then the others)")
 	completeChoices(cmd, "ports")
 	_ = cmd.RegisterFlagCompletionFunc("topology",
 		func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

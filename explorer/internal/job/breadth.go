@@ -23,7 +23,7 @@ type Breadth struct {
 	Heeded  topology.Aspects `json:"heeded,omitempty"`
 }
 
-func (b *Breadth) add(other Breadth) {
+func (b *Breadth) addBreadth(other Breadth) {
 	if b.Placements == nil {
 		b.Placements = other.Placements
 	} else if other.Placements != nil {

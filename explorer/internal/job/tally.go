@@ -53,7 +53,7 @@ func (t *Tally) Add(other Tally) {
 	t.Instances += other.Instances
 	t.States += other.States
 	t.Transitions += other.Transitions
-	t.Breadth.add(other.Breadth)
+	t.addBreadth(other.Breadth)
 	t.Messages.Add(other.Messages)
 	t.Rounds.Add(other.Rounds)
 	if other.Settling != nil && (t.Settling == nil || *other.Settling > *t.Settling) {

@@ -49,7 +49,7 @@ func TestTutorial(t *testing.T) {
 		}
 	}
 	failure := r.printed["go test ./election"]
-	assert.Contains(t, failure, "election violates unique-leader with n = 5")
+	assert.Contains(t, failure, "election violates unique-leader with n = 4")
 	assert.NotContains(t, failure, "FAIL: TestEverySmallCluster")
 	assert.Regexp(t, `replay: go run \S+/vote replay \S+/vote/election/testdata/election-unique-leader-\w+\.json`, failure)
 	assert.Contains(t, r.printed["go test ./election -run OldBugs"], "unique-leader is still violated")

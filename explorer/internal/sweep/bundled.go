@@ -4,13 +4,30 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/combin"
-
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 )
 
-func lanesOf(width int) int { return combin.NumPermutations(width, width) }
+func lanesOf(width int) int {
+	if width <= 1 {
+		return 1
+	}
+	return width * lanesOf(width-1)
+}
+
+// permutations lists the orders of 0 to n-1, lexicographically.
+func permutations(n int) (all [][]int) {
+	if n == 0 {
+		return [][]int{nil}
+	}
+	for _, shorter := range permutations(n - 1) {
+		for place := range n {
+			all = append(all, slices.Insert(slices.Clone(shorter), place, n-1))
+		}
+	}
+	slices.SortFunc(all, slices.Compare)
+	return all
+}
 
 // bundleWidth returns how many of so many permuted positions should vary in a bundle. A bundle pays for its vectors
 // only if many others have the same UIDs in those positions.
@@ -52,8 +69,7 @@ type bundled struct {
 
 func newBundled(t *tuned, width int) *bundled {
 	n := t.history.n
-	b := &bundled{tuned: t, width: width, orders: combin.Permutations(width, width), run: history{n: n}}
-	slices.SortFunc(b.orders, slices.Compare)
+	b := &bundled{tuned: t, width: width, orders: permutations(width), run: history{n: n}}
 	b.messages, b.rounds, b.laneRow = make([]int32, len(b.orders)), make([]int32, len(b.orders)), make([]cell, n)
 	b.run.grow()
 	b.vector = newVectorAutomaton(b.automaton, len(b.orders))

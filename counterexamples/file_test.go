@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
@@ -104,23 +103,6 @@ func TestStoredVersion1TracesReplay(t *testing.T) {
 		assert.Equal(t, 1, stored.Version)
 		replayed := replay(t, c.Spec, stored)
 		assert.True(t, replayed.Reproduced, "%s: %s", name, replayed.Explanation)
-	}
-}
-
-func TestTracesFollowTheSchema(t *testing.T) {
-	schema, err := jsonschema.NewCompiler().Compile(filepath.Join("..", "docs", "trace.schema.json"))
-	require.NoError(t, err)
-	validate := func(text []byte) error {
-		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-		require.NoError(t, err)
-		return schema.Validate(document)
-	}
-	cases := specimen.All(t)
-	for name, c := range cases {
-		require.NoError(t, validate(written(t, c.Trace(t))), name)
-	}
-	for old, replacement := range map[string]string{`"round"`: `"leap"`, `"uids"`: `"ids"`, `"link":1`: `"link":-1`} {
-		require.Error(t, validate(bytes.Replace(written(t, cases["sync"].Trace(t)), []byte(old), []byte(replacement), 1)), old)
 	}
 }
 

@@ -1,10 +1,16 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"flag"
 	"fmt"
+	"go/importer"
+	"go/token"
 	"go/types"
+	"io"
 	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,20 +18,31 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/tools/go/packages"
+	"golang.org/x/mod/modfile"
 )
 
 const module = "github.com/recount-checker/recount/"
 
 var update = flag.Bool("update", false, "add new exported names to docs/api.txt")
 
-func load(t *testing.T, mode packages.LoadMode) []*packages.Package {
+// listed is what the go command says of a package.
+type listed struct {
+	ImportPath, Name, Export string
+	Imports, Deps            []string
+}
+
+func list(t *testing.T, flags ...string) (packages []listed) {
 	t.Helper()
-	loaded, err := packages.Load(&packages.Config{Mode: mode | packages.NeedName}, module+"...")
+	cmd := exec.CommandContext(t.Context(), "go", slices.Concat([]string{"list"}, flags, []string{module + "..."})...)
+	cmd.Stderr = t.Output()
+	output, err := cmd.Output()
 	require.NoError(t, err)
-	require.NotEmpty(t, loaded)
-	require.Zero(t, packages.PrintErrors(loaded))
-	return loaded
+	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
+		packages = append(packages, listed{})
+		require.NoError(t, decoder.Decode(&packages[len(packages)-1]))
+	}
+	require.NotEmpty(t, packages)
+	return packages
 }
 
 func folder(path string) string {
@@ -42,35 +59,76 @@ func TestImportsRunOneWay(t *testing.T) {
 		"explorer":        {"explorer", "counterexamples", "properties", "model"},
 		"cmd":             {"cmd", "algorithms", "explorer", "counterexamples", "properties", "model"},
 	}
-	for _, pkg := range load(t, packages.NeedImports|packages.NeedDeps) {
-		require.Contains(t, mayImport, folder(pkg.PkgPath))
-		for path := range pkg.Imports {
+	for _, pkg := range list(t, "-json=ImportPath,Imports") {
+		require.Contains(t, mayImport, folder(pkg.ImportPath))
+		for _, path := range pkg.Imports {
 			if strings.HasPrefix(path, module) {
-				assert.Contains(t, mayImport[folder(pkg.PkgPath)], folder(path), "%s imports %s", pkg.PkgPath, path)
-			}
-		}
-		// What production code links must stay light.
-		if folder(pkg.PkgPath) == "algorithms" || pkg.PkgPath == module+"explorer/live" {
-			for dependency := range packages.Postorder([]*packages.Package{pkg}) {
-				assert.NotRegexp(t, `^testing$|cobra|rapid|gonum|/render$`, dependency.PkgPath, "%s needs it", pkg.PkgPath)
+				assert.Contains(t, mayImport[folder(pkg.ImportPath)], folder(path), "%s imports %s", pkg.ImportPath, path)
 			}
 		}
 	}
+}
+
+func TestWhatUsersLinkIsLight(t *testing.T) {
+	for _, pkg := range list(t, "-json=ImportPath,Deps") {
+		banned := `/oracle$`
+		switch path := strings.TrimPrefix(pkg.ImportPath, module); {
+		case folder(path) == "algorithms" || path == "explorer/live":
+			banned += `|^testing$|cobra|rapid|gonum|/render$`
+		case path == "explorer":
+			banned += `|^testing$|cobra|rapid|gonum`
+		}
+		for _, dependency := range pkg.Deps {
+			assert.NotRegexp(t, banned, dependency, "%s needs it", pkg.ImportPath)
+		}
+	}
+}
+
+// A requirement shows in every user's module graph, so one that only tests need belongs in a nested module.
+func TestEveryRequirementServesTheProduct(t *testing.T) {
+	var imports []string
+	for _, pkg := range list(t, "-json=Imports") {
+		imports = append(imports, pkg.Imports...)
+	}
+	text, err := os.ReadFile("../../go.mod")
+	require.NoError(t, err)
+	file, err := modfile.Parse("go.mod", text, nil)
+	require.NoError(t, err)
+	assert.Empty(t, file.Replace, "go install refuses a module with replacements")
+	for _, r := range file.Require {
+		assert.True(t, r.Indirect || slices.ContainsFunc(imports, func(path string) bool { return strings.HasPrefix(path, r.Mod.Path) }), r.Mod)
+	}
+}
+
+// forEngines matches the packages that the manual does not teach.
+var forEngines = regexp.MustCompile(`/(internal|kernel|lts|judge|outfile)(/|$)`)
+
+// promised returns the API that users may rely on, in order.
+func promised(t *testing.T) (lines []string) {
+	t.Helper()
+	packages, exports := list(t, "-json=ImportPath,Name,Export", "-export"), map[string]string{}
+	for _, pkg := range packages {
+		exports[pkg.ImportPath] = pkg.Export
+	}
+	reader := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	for _, pkg := range packages {
+		if pkg.Name != "main" && !forEngines.MatchString(pkg.ImportPath) {
+			read, err := reader.Import(pkg.ImportPath)
+			require.NoError(t, err)
+			lines = append(lines, features(read)...)
+		}
+	}
+	slices.Sort(lines)
+	return slices.DeleteFunc(lines, regexp.MustCompile(`^algorithms/\w+: field `).MatchString)
 }
 
 // TestTheExportedAPIIsTheRecordedOne fails when a name goes or changes, which breaks users, and when one comes
 // unrecorded, since it is a promise from then on.
 func TestTheExportedAPIIsTheRecordedOne(t *testing.T) {
 	if os.Getenv("RECOUNT_LONG") == "" && !*update {
-		t.Skip("it type-checks every package: set RECOUNT_LONG=1")
+		t.Skip("it compiles every package: set RECOUNT_LONG=1")
 	}
-	var now []string
-	for _, pkg := range load(t, packages.NeedTypes) {
-		if pkg.Name != "main" && !strings.Contains(pkg.PkgPath+"/", "/internal/") {
-			now = append(now, features(pkg.Types)...)
-		}
-	}
-	slices.Sort(now)
+	now := promised(t)
 	const path = "../../docs/api.txt"
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)

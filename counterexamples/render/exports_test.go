@@ -82,13 +82,13 @@ func TestGraphvizDrawsEveryTrace(t *testing.T) {
 	assert.Len(t, drawn.byClass["node"], 3*4+4+3)
 	assert.Len(t, drawn.byClass["edge"], 9+9+3)
 
-	assert.Contains(t, graphviz(t, rendered(t, render.DOT, hostileTrace(t), render.Options{})).text, "node "+specimen.Hostile)
+	assert.Contains(t, graphviz(t, rendered(t, render.DOT, specimen.HostileTrace(t), render.Options{})).text, "node "+specimen.Hostile)
 	huge := specimen.Start(t, specimen.Gossip(strings.Repeat("&", 20_000), 9), spec.Sizes(1, 1)).Trace(t)
 	assert.Contains(t, graphviz(t, rendered(t, render.DOT, huge, render.Options{})).text, "…")
 }
 
 func TestStateGraph(t *testing.T) {
-	trace := hostileTrace(t)
+	trace := specimen.HostileTrace(t)
 	graph := &counterexamples.Graph{
 		Header: *trace,
 		States: []counterexamples.GraphState{
@@ -108,7 +108,7 @@ func TestStateGraph(t *testing.T) {
 }
 
 func TestMermaidKeepsTextAsText(t *testing.T) {
-	text := rendered(t, render.Mermaid, hostileTrace(t), render.Options{})
+	text := rendered(t, render.Mermaid, specimen.HostileTrace(t), render.Options{})
 	const safe = `(#\d+;|<br/>|[^#;<>&"'%:\\` + "`$" + `])+`
 	statement := regexp.MustCompile(`^ +(participant n\d as |Note over n\d(,n\d)?: |n\d(->>|--x|--\))n\d: )` + safe + `$`)
 	for _, line := range strings.Split(strings.TrimSpace(text), "\n")[1:] {

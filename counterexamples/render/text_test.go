@@ -82,19 +82,12 @@ func TestColourAddsOnlyColour(t *testing.T) {
 	}
 }
 
-func hostileTrace(t *testing.T) *counterexamples.Trace {
-	trace := specimen.All(t)["hostile"].Trace(t)
-	trace.Algorithm, trace.Violation.Property = specimen.Hostile+"\x1b", specimen.Hostile+"\n"
-	trace.Params = map[string]string{specimen.Hostile: "\x9b\r"}
-	return trace
-}
-
 func TestNoControlCharacterReachesATerminal(t *testing.T) {
 	for _, name := range []string{"text", "dot", "mermaid"} {
-		text := rendered(t, formats[name], hostileTrace(t), render.Options{Width: 400})
+		text := rendered(t, formats[name], specimen.HostileTrace(t), render.Options{Width: 400})
 		assert.Equal(t, -1, strings.IndexFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) && r != '\n' && r != '\t' }), name)
 	}
-	assert.Contains(t, rendered(t, render.Text, hostileTrace(t), render.Options{Width: 400}), specimen.Hostile+`\x1b[2J\n\u202e`)
+	assert.Contains(t, rendered(t, render.Text, specimen.HostileTrace(t), render.Options{Width: 400}), specimen.Hostile+`\x1b[2J\n\u202e`)
 }
 
 func TestALargeSetShowsOnlyWhatItGained(t *testing.T) {
@@ -109,7 +102,7 @@ func TestEveryFormatReportsFailure(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, closed.Close())
 	for name, write := range formats {
-		require.ErrorIs(t, write(closed, hostileTrace(t), render.Options{}), os.ErrClosed, name)
+		require.ErrorIs(t, write(closed, specimen.HostileTrace(t), render.Options{}), os.ErrClosed, name)
 		require.ErrorContains(t, write(io.Discard, new(counterexamples.Trace), render.Options{}), "no steps", name)
 	}
 }

@@ -133,3 +133,11 @@ func All(t *testing.T) map[string]*Case {
 }
 
 func fire(position int) kernel.Action { return kernel.Action{Verb: kernel.Fire, Node: position} }
+
+// HostileTrace has [Hostile] and control characters in every text that a trace holds.
+func HostileTrace(t *testing.T) *counterexamples.Trace {
+	trace := All(t)["hostile"].Trace(t)
+	trace.Algorithm, trace.Violation.Property = Hostile+"\x1b", Hostile+"\n"
+	trace.Params = map[string]string{Hostile: "\x9b\r"}
+	return trace
+}

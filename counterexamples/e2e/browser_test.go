@@ -1,6 +1,7 @@
-package render_test
+package e2e_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -85,7 +86,9 @@ type tab struct {
 // open shows a trace. When the test ends, the page itself must be the only thing that was fetched or logged.
 func (b *browser) open(t *testing.T, trace *counterexamples.Trace, o render.Options, fragment string) tab {
 	path := filepath.Join(t.TempDir(), "trace.html")
-	require.NoError(t, os.WriteFile(path, []byte(rendered(t, render.HTML, trace, o)), 0o600))
+	var page bytes.Buffer
+	require.NoError(t, render.HTML(&page, trace, o))
+	require.NoError(t, os.WriteFile(path, page.Bytes(), 0o600))
 	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 	b.drain()
 	p := tab{b, t}

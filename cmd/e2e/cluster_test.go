@@ -1,6 +1,6 @@
 //go:build cluster
 
-package cli_test
+package e2e_test
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package render_test
+package e2e_test
 
 import (
 	"os"
@@ -26,7 +26,7 @@ func TestPageInABrowser(t *testing.T) {
 		t.Run(name, func(t *testing.T) { check(b.open(t, cases[name].Trace(t), render.Options{}, "")) })
 	}
 	t.Run("hostile", func(t *testing.T) {
-		p := b.open(t, hostileTrace(t), render.Options{}, "#step=1")
+		p := b.open(t, specimen.HostileTrace(t), render.Options{}, "#step=1")
 		p.expect("#title", specimen.Hostile+`\x1b`)
 		assert.Contains(t, p.shown("#changes tbody tr"), specimen.Hostile+"\tLast\t\"\"\t\""+specimen.Hostile+`\x1b[2J\n\u202e"`)
 		assert.Contains(t, p.shown("#outcome")[0], "(node "+specimen.Hostile+")")

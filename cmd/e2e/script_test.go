@@ -1,4 +1,6 @@
-package cli_test
+// These tests drive the command line as a user does. They are a module of their own, so that what they need stays out
+// of users' module graphs.
+package e2e_test
 
 import (
 	"encoding/json"
@@ -12,11 +14,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/recount-checker/recount/algorithms/catalog"
-	"github.com/recount-checker/recount/algorithms/lcr"
 	"github.com/recount-checker/recount/cmd/cli"
 )
-
-func ExampleMain() { cli.Main(lcr.Spec) }
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){

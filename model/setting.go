@@ -2,6 +2,8 @@ package model
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,9 +80,9 @@ func (s Setting) Validate() error {
 	case s.ChannelBound < 0:
 		return fmt.Errorf("the channel bound %d is negative", s.ChannelBound)
 	}
-	for i, budget := range s.Faults.budgets() {
+	for name, budget := range s.Faults.Kinds() {
 		if *budget < 0 || *budget > maxBudget {
-			return fmt.Errorf("the budget %s=%d is not from 0 to %d", faultNames[i], *budget, maxBudget)
+			return fmt.Errorf("the budget %s=%d is not from 0 to %d", name, *budget, maxBudget)
 		}
 	}
 	return nil
@@ -103,9 +105,21 @@ type Faults struct {
 
 const maxBudget = 100
 
-var faultNames = []string{"loss", "dup", "crash", "restart", "partition"}
+// Kinds yields the name of each kind of fault, with its count to read or change. It is the one list of them.
+func (f *Faults) Kinds() iter.Seq2[string, *int] {
+	return func(yield func(string, *int) bool) {
+		_ = yield("loss", &f.Loss) && yield("dup", &f.Dup) && yield("crash", &f.Crash) && yield("restart", &f.Restart) &&
+			yield("partition", &f.Partition)
+	}
+}
 
-func (f *Faults) budgets() []*int { return []*int{&f.Loss, &f.Dup, &f.Crash, &f.Restart, &f.Partition} }
+// FaultNames lists the kinds of fault.
+func FaultNames() (names []string) {
+	for name := range new(Faults).Kinds() {
+		names = append(names, name)
+	}
+	return names
+}
 
 // ParseFaults reads what [Faults.String] writes, such as "loss=1,crash=1" or "none".
 func ParseFaults(text string) (Faults, error) {
@@ -115,28 +129,33 @@ func ParseFaults(text string) (Faults, error) {
 	}
 	for item := range strings.SplitSeq(text, ",") {
 		name, count, _ := strings.Cut(strings.TrimSpace(item), "=")
-		kind := slices.Index(faultNames, name)
-		if kind < 0 {
-			return Faults{}, fmt.Errorf("unknown fault %q: the faults are %s", name, strings.Join(faultNames, ", "))
+		kind := maps.Collect(faults.Kinds())[name]
+		if kind == nil {
+			return Faults{}, fmt.Errorf("unknown fault %q: the faults are %s", name, strings.Join(FaultNames(), ", "))
 		}
 		budget, err := strconv.Atoi(count)
 		if err != nil {
 			return Faults{}, fmt.Errorf("fault %q needs a whole number, as in %s=1", item, name)
 		}
-		*faults.budgets()[kind] = budget
+		*kind = budget
 	}
 	return faults, Setting{Faults: faults}.Validate()
 }
 
 // Total returns the number of faults of all kinds.
-func (f Faults) Total() int { return f.Loss + f.Dup + f.Crash + f.Restart + f.Partition }
+func (f Faults) Total() (total int) {
+	for _, count := range f.Kinds() {
+		total += *count
+	}
+	return total
+}
 
 // String lists the kinds that are not zero, or says "none".
 func (f Faults) String() string {
 	var items []string
-	for i, budget := range f.budgets() {
+	for name, budget := range f.Kinds() {
 		if *budget != 0 {
-			items = append(items, fmt.Sprintf("%s=%d", faultNames[i], *budget))
+			items = append(items, fmt.Sprintf("%s=%d", name, *budget))
 		}
 	}
 	if items == nil {

@@ -50,7 +50,8 @@ func (s *Story) flights() []*flight {
 			content := s.read(sent.Message).whole
 			f := &flight{link: sent.Link, from: link.From, to: link.To, message: content.text, content: content, sent: i, born: i}
 			if all = append(all, f); step.Action.Verb == kernel.Round {
-				f.end(i, !slices.Contains(step.Action.Lost, f.link) && !slices.Contains(step.State.Crashed, f.to))
+				f.end(i, !slices.Contains(step.Action.Lost, f.link) && !slices.Contains(step.State.Crashed, f.to) &&
+					!slices.Contains(step.State.Severed, f.link))
 			} else {
 				flying = append(flying, f)
 			}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 
+	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/lts"
 )
 
@@ -65,18 +66,38 @@ func (a Action) Whole() Action {
 	return a
 }
 
-// Faults returns how much of the fault budget the action spends.
-func (a Action) Faults() int {
-	faults := len(a.Crashing) + len(a.Restarting)
+// faultVerbs gives the verb of each kind of fault in [model.Faults].
+var faultVerbs = map[string]Verb{"loss": Lose, "dup": Duplicate, "crash": Crash, "restart": Restart, "partition": Partition}
+
+// FaultVerbs lists the verbs of the kinds of fault that have a count.
+func FaultVerbs(faults model.Faults) (verbs []string) {
+	for name, count := range faults.Kinds() {
+		if *count > 0 {
+			verbs = append(verbs, string(faultVerbs[name]))
+		}
+	}
+	return verbs
+}
+
+// Spends returns what the action takes from the fault budget.
+func (a Action) Spends() model.Faults {
+	spent := model.Faults{Crash: len(a.Crashing), Restart: len(a.Restarting), Loss: len(a.Lost)}
 	switch a.Verb {
 	case Round:
-		return len(a.Nodes) + len(a.Lost)
-	case Lose, Duplicate, Crash, Restart, Partition:
-		return faults + 1
+		spent.Crash = len(a.Nodes)
+	case Start, Deliver, Timeout, Move, Fire:
 	default:
-		return faults
+		for name, count := range spent.Kinds() {
+			if faultVerbs[name] == a.Verb {
+				*count++
+			}
+		}
 	}
+	return spent
 }
+
+// Faults returns how much of the fault budget the action spends.
+func (a Action) Faults() int { return a.Spends().Total() }
 
 // Restarts reports whether the action brings a node back from a crash.
 func (a Action) Restarts() bool { return a.Verb == Restart || a.Verb == Recover }

@@ -15,6 +15,7 @@ type Control struct {
 	sys *System
 	// down is the first node that is recovering, or -1.
 	down int
+	calm bool
 }
 
 // controls keeps one Control for each value.
@@ -39,7 +40,8 @@ func (y *System) ControlOf(c Conditions) *Control {
 	y.controls.Lock()
 	defer y.controls.Unlock()
 	if y.controls.known[key] == nil {
-		y.controls.known[key] = &Control{Conditions: c, sys: y, down: slices.Index(c.Health, Recovering)}
+		control := &Control{Conditions: c, sys: y, down: slices.Index(c.Health, Recovering)}
+		control.calm, y.controls.known[key] = c.Used == y.setting.Faults && !control.partitioned() && control.down < 0, control
 	}
 	return y.controls.known[key]
 }
@@ -62,9 +64,7 @@ func (c *Control) Closed(link int) bool {
 func (c *Control) Status(node int) lts.Status { return c.Health[node] }
 
 // Calm reports whether the faults are over.
-func (c *Control) Calm() bool {
-	return c.Used.Total() == c.sys.setting.Faults.Total() && !c.partitioned() && c.down < 0
-}
+func (c *Control) Calm() bool { return c.calm }
 
 func (c *Control) partitioned() bool { return len(c.Severed) > 0 }
 

@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"pgregory.net/rapid"
@@ -174,8 +175,7 @@ func (m *maker) async() spec.Spec {
 		setting.ChannelBound = m.between(1, 2)
 	}
 	for range pick(m.dice, 0, 0, 0, 1, 1, 2) {
-		f := &setting.Faults
-		*pick(m.dice, &f.Loss, &f.Dup, &f.Crash, &f.Restart, &f.Partition)++
+		*maps.Collect(setting.Faults.Kinds())[pick(m.dice, model.FaultNames()...)]++
 	}
 	setting.Crashes = pick(m.dice, model.MidStep, model.MidStep, model.Atomic)
 	algorithm := randomAsync{table: m.table, relays: m.chance(50), symmetric: m.symmetric, rooted: m.symmetric && m.chance(30)}

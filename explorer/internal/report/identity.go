@@ -120,15 +120,9 @@ func possibleVerbs(plan *spec.Plan) []string {
 		}
 	}
 	async, isAsync := plan.Program.(*kernel.Async)
-	faults := plan.Setting.Faults
 	allow(kernel.Deliver, isAsync)
 	allow(kernel.Timeout, isAsync && async.Timer != nil)
-	allow(kernel.Lose, faults.Loss > 0)
-	allow(kernel.Duplicate, faults.Dup > 0)
-	allow(kernel.Crash, faults.Crash > 0)
-	allow(kernel.Restart, faults.Restart > 0)
-	allow(kernel.Partition, faults.Partition > 0)
-	return verbs
+	return append(verbs, kernel.FaultVerbs(plan.Setting.Faults)...)
 }
 
 // Match says why work stored under another identity is not a part of this very job, done by this very build.

@@ -224,6 +224,10 @@ func (a *analysis) conclude() (job.Outcome, error) {
 		if a.onWholeRuns(claim) && claim.Kind != judge.End && outcome.States > 0 && (claim.Premise == nil || a.met[claim.Premise]) {
 			outcome.Exercised.Add(claim.Name)
 		}
+		// The whole graph may have a fair lasso within the bounds, or a state that meets the premise.
+		if a.reduced && claim.Kind == judge.Liveness && (len(outcome.Pruned) > 0 || !slices.Contains(outcome.Exercised, claim.Name)) {
+			return job.Outcome{}, ErrUnsettled
+		}
 		if claim.Kind == judge.Liveness && len(outcome.Pruned) > 0 {
 			outcome.Leave(claim.Name, fmt.Sprintf("runs were cut off by the bound %q, so what they come to is unknown", outcome.Pruned[0]))
 		}

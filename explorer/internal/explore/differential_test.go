@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/explorer/internal/cycles"
 	"github.com/recount-checker/recount/explorer/internal/explore"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/oracle"
@@ -104,6 +105,29 @@ func TestDifferentialReductions(t *testing.T) {
 	seen.requireAtLeast(t, 10, "trimmed", "violated under [partial order]", "violated under [symmetry]",
 		"violated under [partial order symmetry]", "smaller under [partial order]", "smaller under [symmetry]",
 		"smaller under [partial order symmetry]")
+}
+
+func TestDifferentialLivenessUnderReductions(t *testing.T) {
+	seen := census{}
+	kinds := []judge.Kind{judge.Liveness, judge.Liveness, judge.Liveness, judge.State, judge.End}
+	for _, family := range []oracle.Family{oracle.Async, oracle.SymmetricAsync, oracle.SymmetricMachine} {
+		eachTrial(t, family, 150, kinds, func(t *testing.T, c trial) {
+			if !cycles.Needed(c.search) {
+				return
+			}
+			c.search.PartialOrder, c.search.Symmetry = false, false
+			whole := c.requireVerdict(t, hasty.Run)
+			c.search.PartialOrder, c.search.Symmetry = c.Seed%4 > 0, c.Seed%4 != 1
+			for _, run := range []engine{farsighted.Run, hasty.Run} {
+				outcome := c.requireVerdict(t, run)
+				require.Equal(t, whole.Finding, outcome.Finding)
+				require.Equal(t, whole.Undecided, outcome.Undecided)
+				seen.note(fmt.Sprint("smaller under ", outcome.Reductions), outcome.States < whole.States)
+				seen.note("whole after all", outcome.Reductions == nil && outcome.Finding == nil && outcome.Notes != nil)
+			}
+		})
+	}
+	seen.requireAtLeast(t, 5, "smaller under [partial order]", "smaller under [symmetry]", "whole after all")
 }
 
 // spy makes claims that always hold, and notes all that they are shown. That is a finer test than any one verdict.

@@ -9,7 +9,6 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/reduce"
 	"github.com/recount-checker/recount/explorer/internal/tables"
-	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
@@ -24,14 +23,9 @@ func Instance(ctx context.Context, search job.Search) (job.Outcome, error) {
 }
 
 func run(ctx context.Context, search job.Search) (job.Outcome, error) {
-	kind := search.System.Program().Signature().Kind
 	live := slices.ContainsFunc(search.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.Liveness })
-	if !cycles.Needed(search) {
-		return reduce.Run(ctx, search)
+	if !live && cycles.Needed(search) {
+		return cycles.Run(ctx, search, tables.New(search.Job, search.System), nil)
 	}
-	outcome, err := cycles.Run(ctx, search, tables.New(search.Job, search.System), nil)
-	if live && (search.PartialOrder && kind == kernel.KindAsync || search.Symmetry && search.Plan.Symmetric) {
-		outcome.Notes.Add("no reduction was applied, since one could hide a violation of liveness")
-	}
-	return outcome, err
+	return reduce.Run(ctx, search)
 }

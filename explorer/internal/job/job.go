@@ -83,8 +83,8 @@ type Outcome struct {
 	// Stopped says why the work was cut short, as in "the limit of 1,000 states was reached". When the context is
 	// done, it is the text of context.Cause.
 	Stopped string
-	// OutOfMemory says that the memory limit was what stopped it.
-	OutOfMemory bool
+	// OutOfMemory and OutOfStates say that the limit on memory or on states was what stopped it.
+	OutOfMemory, OutOfStates bool
 	// Depth, for a stopped search, is the number of steps up to which every state was judged, or -1.
 	Depth int
 }

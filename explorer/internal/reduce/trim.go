@@ -4,9 +4,44 @@ import (
 	"context"
 	"slices"
 
+	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
 )
+
+// least returns the outcome with the shortest counterexample that is cheap to find. It is the same for any MaxSteps
+// that admits it. It leaves in m the mode that it settled on.
+func (r *runner) least(ctx context.Context, m *mode) (job.Outcome, error) {
+	if m.PartialOrder && r.MaxSteps >= 0 {
+		if outcome, err := r.exactly(ctx, *m, r.MaxSteps); err != nil || outcome.Stopped == "" {
+			return outcome, err
+		}
+	}
+	outcome, err := r.settle(ctx, m)
+	if err != nil || outcome.Finding == nil || !m.PartialOrder {
+		return outcome, err
+	}
+	exact, err := r.exactly(ctx, *m, outcome.Finding.Run.Len())
+	if err == nil && exact.Finding != nil {
+		outcome.Finding = exact.Finding
+	} else if err == nil {
+		outcome.Finding.Run = trim(ctx, r.System, &r.Plan.Claims[outcome.Finding.Claim], outcome.Finding.Run)
+		r.notes.Add("under partial order, the counterexample may not be the shortest")
+	}
+	return outcome, err
+}
+
+// exactly searches the first levels without partial order, unless they hold too many states.
+func (r *runner) exactly(ctx context.Context, m mode, steps int) (job.Outcome, error) {
+	return r.aside(ctx, m, steps, r.ExactStates)
+}
+
+// aside is a search without partial order that leaves liveness and the snapshots alone.
+func (r *runner) aside(ctx context.Context, m mode, steps int, states uint64) (job.Outcome, error) {
+	request := r.Search
+	request.MaxSteps, request.MaxStates, request.Snapshots = steps, states, nil
+	return r.attempt(ctx, request, mode{Symmetry: m.Symmetry}, false)
+}
 
 // trimWork bounds the steps, times the size of a state, that trimming one run may take.
 const trimWork = 1 << 23

@@ -14,13 +14,8 @@ import (
 	"github.com/recount-checker/recount/model/kernel"
 )
 
-// StateLimit says that a search stopped at its limit of states.
-func StateLimit(states uint64) string {
-	return fmt.Sprintf("the limit of %s states was reached", humanize.Comma(int64(states)))
-}
-
-// MemoryLimit says that a search stopped at its limit of memory, or with none at the system's, and what filled it.
-func MemoryLimit(bytes uint64, t *tables.Tables) string {
+// memoryLimit says that a search stopped at its limit of memory, or with none at the system's, and what filled it.
+func memoryLimit(bytes uint64, t *tables.Tables) string {
 	if bytes == 0 {
 		return "the system has no more memory: " + t.Growing()
 	}
@@ -47,7 +42,8 @@ func (e *Engine) Conclude() (job.Outcome, error) {
 		}
 	case tooManyStates:
 		// How far the workers got past the limit is left out, since it varies.
-		outcome.States, outcome.Stopped = e.request.MaxStates, StateLimit(e.request.MaxStates)
+		outcome.States, outcome.OutOfStates = e.request.MaxStates, true
+		outcome.Stopped = fmt.Sprintf("the limit of %s states was reached", humanize.Comma(int64(outcome.States)))
 	default:
 		e.explainHalt(&outcome, why)
 	}
@@ -80,7 +76,7 @@ func (e *Engine) Conclude() (job.Outcome, error) {
 
 func (e *Engine) explainHalt(outcome *job.Outcome, why reason) {
 	if outcome.Instances, outcome.OutOfMemory = 0, why == outOfMemory; outcome.OutOfMemory {
-		outcome.Stopped = MemoryLimit(e.request.Memory, e.tables)
+		outcome.Stopped = memoryLimit(e.request.Memory, e.tables)
 	} else {
 		outcome.Stopped = context.Cause(e.ctx).Error()
 	}

@@ -71,6 +71,9 @@ func (r *FieldRules) lower(y *System, l *lowering) {
 			fires = append(fires, Action{Verb: Fire, Node: node})
 		}
 	}
+	if l.OneTask = r.program.LockStep; l.OneTask || r.program.BothSchedulers {
+		l.Settling = Task{Verb: Round}
+	}
 	r.addStarts(l)
 	busy := func(lockStep bool) func(*lts.Frame) bool {
 		return func(f *lts.Frame) bool { return r.LockStep(f.Shared) == lockStep && !r.settled(f) }

@@ -42,6 +42,10 @@ type System struct {
 	Sleepers bool
 	// Rounds says that every step is a round of all processes, so that a loop with no way out counts as an end.
 	Rounds bool
+	// Settling, if set, is the task of the rounds whose number up to a fixed point is measured. OneTask says that there
+	// is no other task.
+	Settling any
+	OneTask  bool
 }
 
 // Link is a queue from one process to another.

@@ -115,10 +115,10 @@ func (a *analysis) cost(w *shortestWitness, claim *judge.Claim) (undecided strin
 // rounds to a fixed point or, if none is claimed, to where the conditions hold for good.
 func (a *analysis) measure(g *graph) {
 	var found job.Tally
-	found.Ends = a.counted && len(g.ended) == 0 && g.fairSCCs(closedLoop(anyState)) != nil
+	found.Ends = a.rules.Rounds && len(g.ended) == 0 && g.fairSCCs(closedLoop(anyState)) != nil
 	var unsettled []func(uint32) bool
 	for _, claim := range a.Plan.Claims {
-		if claim.Kind == judge.End && a.counted && g.fairSCCs(closedLoop(g.holds(claim.Premise))) != nil {
+		if claim.Kind == judge.End && a.rules.Rounds && g.fairSCCs(closedLoop(g.holds(claim.Premise))) != nil {
 			found.Exercised.Add(claim.Name)
 		}
 		if claim.Temporal == judge.EventuallyAlways {
@@ -128,8 +128,8 @@ func (a *analysis) measure(g *graph) {
 	if slices.ContainsFunc(a.Plan.Claims, func(c judge.Claim) bool { return c.Temporal == judge.Terminates }) {
 		unsettled = []func(uint32) bool{g.ended.lacks}
 	}
-	if a.settling != nil && unsettled != nil {
-		round, anyRound := g.tasks[a.settling]
+	if a.rules.Settling != nil && unsettled != nil {
+		round, anyRound := g.tasks[a.rules.Settling]
 		if worst, bounded := g.settling(func(state uint32) bool {
 			edge, hi := g.edges(state)
 			return anyRound && edge < hi && g.label(edge).Task == round &&

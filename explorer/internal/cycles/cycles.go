@@ -16,31 +16,13 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// rounds is all that the analysis needs to know of a model.
-type rounds struct {
-	// counted says that a run has costs and a limit on its rounds, and that the loops that it cannot leave count as ends.
-	counted bool
-	// only says that rounds are the only task.
-	only bool
-	// settling, if set, is the task of the rounds whose number up to a fixed point is measured.
-	settling any
-}
-
-func roundsOf(sys *kernel.System) (r rounds) {
-	field, isField := sys.Program().(*kernel.Field)
-	r.counted = sys.Program().Signature().Kind == kernel.KindSync
-	if r.only = r.counted || isField && field.LockStep; isField && (field.LockStep || field.BothSchedulers) {
-		r.settling = kernel.Task{Verb: kernel.Round}
-	}
-	return r
-}
-
 // Needed reports whether a search has anything for this package to decide.
 func Needed(request job.Search) bool {
-	return roundsOf(request.System).counted ||
+	return request.System.Rules().Rounds ||
 		slices.ContainsFunc(request.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.Liveness })
 }
 
@@ -50,10 +32,10 @@ var ErrUnsettled = errors.New("a reduced graph decides liveness only if every ru
 // analysis follows one search.
 type analysis struct {
 	job.Search
-	engine  *search.Engine
-	tables  *tables.Tables
-	watches []search.Watch
-	rounds
+	engine     *search.Engine
+	tables     *tables.Tables
+	watches    []search.Watch
+	rules      *lts.System
 	mostRounds int
 	// needsGraph says that it is not enough to ask whether all runs end well, and reduced that nothing else may be asked.
 	needsGraph, reduced bool
@@ -75,9 +57,10 @@ type violation struct {
 // Run decides every claim of a search. With a reduction, which must keep every end and whether some run is endless, it
 // returns ErrUnsettled unless it shows that all runs end well or is stopped.
 func Run(ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Cursor) search.Reducer) (job.Outcome, error) {
-	a := &analysis{Search: request, tables: t, mostRounds: unlimited, reduced: reduce != nil, met: map[*judge.Condition]bool{}}
-	a.rounds = roundsOf(request.System)
-	if a.needsGraph = a.counted || a.settling != nil; a.counted {
+	a := &analysis{
+		Search: request, tables: t, rules: t.Rules(), mostRounds: unlimited, reduced: reduce != nil, met: map[*judge.Condition]bool{},
+	}
+	if a.needsGraph = a.rules.Rounds || a.rules.Settling != nil; a.rules.Rounds {
 		if err := kernel.Guard(func() { a.mostRounds = a.RoundLimit(a.System.Instance()) }); err != nil {
 			return job.Outcome{}, &job.Fault{Err: err, System: a.System}
 		}
@@ -108,15 +91,15 @@ func Run(ctx context.Context, request job.Search, t *tables.Tables, reduce func(
 
 // onWholeRuns reports whether a claim can be decided only on the graph.
 func (a *analysis) onWholeRuns(claim *judge.Claim) bool {
-	return claim.Kind == judge.Liveness || claim.Kind == judge.Cost || claim.Kind == judge.Relation || claim.Kind == judge.End && a.counted
+	return claim.Kind == judge.Liveness || claim.Kind == judge.Cost || claim.Kind == judge.Relation || claim.Kind == judge.End && a.rules.Rounds
 }
 
 // findsShortest reports whether any loop will do for a lasso. Otherwise a loop has to tour some steps or states, and
 // the shortest tour is too hard to find.
 func (a *analysis) findsShortest(flips bool) bool {
-	fair := a.System.Setting().Fairness != model.NoFairness && !a.only
+	fair := a.System.Setting().Fairness != model.NoFairness && !a.rules.Rounds && !a.rules.OneTask
 	return !slices.ContainsFunc(a.Plan.Claims, func(c judge.Claim) bool {
-		return c.AlmostSurely || c.Kind == judge.Liveness && fair || c.Kind == judge.End && a.counted && flips
+		return c.AlmostSurely || c.Kind == judge.Liveness && fair || c.Kind == judge.End && a.rules.Rounds && flips
 	})
 }
 
@@ -216,7 +199,7 @@ func (a *analysis) conclude() (job.Outcome, error) {
 	}
 	if a.best != nil {
 		outcome.Instances = 0
-		err = a.engine.Report(&outcome, a.best.claim, a.best.failure, func() (kernel.Run, error) { return a.run(a.best.route) })
+		err = a.engine.Report(&outcome, a.best.claim, a.best.failure, a.run)
 		return outcome, err
 	}
 	for i := 0; i < len(a.Plan.Claims) && a.engine.Complete() && outcome.Stopped == ""; i++ {

@@ -76,3 +76,42 @@ func TestALoopHeldTogetherByALeakingCoinIsNotClosed(t *testing.T) {
 	assert.NotNil(t, g.fairSCCs(&loopRule{within: anyState, marked: anyState}))
 	assert.Nil(t, g.fairSCCs(&loopRule{within: anyState, marked: anyState, closed: true}))
 }
+
+// toss returns a graph whose state 0 flips a coin with so many outcomes, each of which is a state that leads back.
+func toss(outcomes uint32, interrupted func() bool) *graph {
+	g := &graph{
+		labels: []search.Label{{Flips: true}, {Flips: true, Again: true}, {}}, tasks: map[any]int32{"": 0},
+		levels: []uint32{0}, interrupted: interrupted,
+	}
+	g.first.push(0)
+	g.parent.push(nowhere)
+	first := &search.Vertex{}
+	for i := range outcomes {
+		first.Edges = append(first.Edges, search.Edge{To: i + 1, Label: uint16(min(i, 1))})
+	}
+	g.add(first)
+	for range outcomes {
+		g.add(&search.Vertex{Depth: 1, Edges: []search.Edge{{To: 0, Label: 2}}})
+	}
+	return g
+}
+
+func TestOutcomesAreScannedOnceForTheirAction(t *testing.T) {
+	const outcomes = 1000
+	g, rule, asked := toss(outcomes, nil), closedLoop(anyState), 0
+	for edge := range uint32(outcomes) {
+		assert.Equal(t, edge, g.permitted(rule, edge, outcomes, func(uint32) bool { asked++; return true }))
+	}
+	assert.LessOrEqual(t, asked, 2*outcomes)
+}
+
+func TestATourOfVeryManyOutcomesStopsWhenInterrupted(t *testing.T) {
+	const outcomes = 20_000
+	polls := 0
+	// The search for components asks about once for each outcome, and so does the tour.
+	g := toss(outcomes, func() bool { polls++; return polls == outcomes+500 })
+	_, reached := g.shortLasso(g.anyRun(), closedLoop(anyState), unlimited)
+	assert.True(t, reached)
+	assert.True(t, g.halted)
+	assert.Equal(t, outcomes+500, polls)
+}

@@ -1,7 +1,6 @@
 package cycles
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,8 +8,6 @@ import (
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
 )
-
-var errChanged = &kernel.ModelError{Cause: "the algorithm is impure: a step that it took once did not happen again"}
 
 // route is a path that outlives its graph: the index of a start among those within the bounds, and of each step among
 // those from its state.
@@ -29,47 +26,11 @@ func (g *graph) route(p path) route {
 	return r
 }
 
-// start returns a start by its index.
-func (a *analysis) start(cursor *tables.Cursor, index uint32) (found tables.Step, err error) {
-	err = cursor.Starts(func(step tables.Step) bool {
-		if !step.Pruned {
-			if index == 0 {
-				found, found.To = step, slices.Clone(step.To)
-			}
-			index--
-		}
-		return found.To == nil && !a.engine.Interrupted()
-	})
-	if found.To == nil {
-		err = cmp.Or[error](err, errChanged)
-	}
-	return found, err
-}
-
-// take takes a step through the kernel.
-func (a *analysis) take(from *kernel.State, steps []tables.Step, index uint32) (kernel.Step, error) {
-	if int(index) >= len(steps) || steps[index].Pruned || a.engine.Interrupted() {
-		return kernel.Step{}, errChanged
-	}
-	return a.tables.Take(from, steps[index].Label)
-}
-
-func (a *analysis) run(r route) (kernel.Run, error) {
-	cursor := a.tables.Cursor()
-	defer cursor.Commit()
-	run := kernel.Run{Lasso: r.lasso, LoopStart: r.loopStart}
-	start, err := a.start(cursor, r.start)
-	steps, index := []tables.Step{start}, uint32(0)
-	for taken := (kernel.Step{}); err == nil; {
-		if taken, err = a.take(taken.State, steps, index); err != nil {
-			break
-		}
-		if run.Steps = append(run.Steps, taken); run.Len() == len(r.steps) {
-			break
-		}
-		steps, _, err = cursor.Successors(slices.Clone(steps[index].To))
-		index = r.steps[run.Len()]
-	}
+// run rebuilds the best violation.
+func (a *analysis) run() (kernel.Run, error) {
+	indices := append([]uint32{a.best.start}, a.best.steps...)
+	run, err := a.engine.Retake(len(indices), func(taken, index int, _ tables.Step) bool { return index == int(indices[taken]) })
+	run.Lasso, run.LoopStart = a.best.lasso, a.best.loopStart
 	return run, err
 }
 
@@ -81,7 +42,6 @@ type runLister struct {
 	*analysis
 	witness *shortestWitness
 	claim   *judge.Claim
-	cursor  *tables.Cursor
 	path    path
 	run     kernel.Run
 	// place says after how many steps the current run visits each of its states.
@@ -93,13 +53,13 @@ type runLister struct {
 
 // relation judges a claim on whole runs. It returns why the claim stays undecided, if it does.
 func (a *analysis) relation(w *shortestWitness, claim *judge.Claim) (undecided string, err error) {
-	l := &runLister{analysis: a, witness: w, claim: claim, cursor: a.tables.Cursor(), place: map[uint32]int{}}
-	defer l.cursor.Commit()
+	l := &runLister{analysis: a, witness: w, claim: claim, place: map[uint32]int{}}
+	starts := l.steps(nil)
 	for state, hi := w.level(0); state < hi && l.judged <= mostJudged && err == nil; state++ {
-		var start tables.Step
-		if start, err = a.start(l.cursor, w.starts.at(state)); err == nil {
-			l.path, l.run.Steps, l.judged = path{start: state}, nil, l.judged+int(state)
-			err = l.extend(nil, start, state)
+		if l.path, l.run.Steps, l.judged = (path{start: state}), nil, l.judged+int(state); int(w.starts.at(state)) < len(starts) {
+			err = l.extend(nil, starts[w.starts.at(state)], state)
+		} else {
+			l.judged += mostJudged + 1
 		}
 	}
 	if l.judged > mostJudged {
@@ -108,10 +68,20 @@ func (a *analysis) relation(w *shortestWitness, claim *judge.Claim) (undecided s
 	return l.undecided, err
 }
 
+// steps copies as many steps as could be judged. An error is for the search to report, unless a run shows a lesser violation.
+func (l *runLister) steps(from tables.Vector) (steps []tables.Step) {
+	_ = l.engine.EachStep(from, func(step tables.Step) bool {
+		step.To = slices.Clone(step.To)
+		steps = append(steps, step)
+		return len(steps) <= mostJudged
+	})
+	return steps
+}
+
 // extend adds a step into a state to the run, and goes through all that can follow.
 func (l *runLister) extend(from *kernel.State, step tables.Step, state uint32) error {
 	g := l.witness.graph
-	taken, err := l.take(from, []tables.Step{step}, 0)
+	taken, err := l.tables.Take(from, step.Label)
 	if l.run.Steps = append(l.run.Steps, taken); err != nil {
 		return err
 	}
@@ -125,15 +95,8 @@ func (l *runLister) extend(from *kernel.State, step tables.Step, state uint32) e
 	l.place[state], l.visited = length, append(l.visited[:length], state)
 	defer delete(l.place, state)
 	lo, hi := g.edges(state)
-	steps, _, err := l.cursor.Successors(step.To)
-	if err != nil || len(steps) < int(hi-lo) {
-		hi = lo // The search reports the error, unless this run shows a lesser violation.
-	}
-	steps = slices.Clone(steps[:min(hi-lo, mostJudged+1)])
-	for i := range steps {
-		steps[i].To = slices.Clone(steps[i].To)
-	}
-	for i := 0; i < len(steps) && l.judged <= mostJudged; i++ {
+	steps := l.steps(step.To)
+	for i := 0; i < min(len(steps), int(hi-lo)) && l.judged <= mostJudged && !l.engine.Interrupted(); i++ {
 		if edge := lo + uint32(i); g.to.at(edge) != nowhere {
 			last, l.judged = false, l.judged+1
 			l.run.Steps, l.path.edges, l.visited = l.run.Steps[:length+1], append(l.path.edges[:length], edge), l.visited[:length+1]

@@ -18,10 +18,10 @@ func descending(n int, selected ...string) spec.Scope {
 	return spec.Scope{MinSize: n, MaxSize: n, Instances: topology.Selection{UIDs: topology.Descending()}, Properties: selected}
 }
 
-func benchmark(b *testing.B, s spec.Spec, scope spec.Scope) {
+func benchmark(b *testing.B, s spec.Spec, scope spec.Scope, reduced bool) {
 	search, err := oracle.SearchOf(s, scope)
 	require.NoError(b, err)
-	search.PartialOrder, search.Symmetry = true, true
+	search.PartialOrder, search.Symmetry = reduced, reduced
 	for b.Loop() {
 		outcome, err := explore.Instance(b.Context(), search)
 		require.NoError(b, err)
@@ -29,9 +29,11 @@ func benchmark(b *testing.B, s spec.Spec, scope spec.Scope) {
 	}
 }
 
-func BenchmarkPartialOrderOnARing(b *testing.B)   { benchmark(b, lcrasync.Spec, descending(50)) }
-func BenchmarkPartialOrderOnAClique(b *testing.B) { benchmark(b, floodmaxasync.Spec, spec.Sizes(4, 4)) }
-func BenchmarkSymmetry(b *testing.B)              { benchmark(b, twophasecommit.Spec, spec.Sizes(22, 22)) }
+func BenchmarkPartialOrderOnARing(b *testing.B) { benchmark(b, lcrasync.Spec, descending(50), true) }
+func BenchmarkPartialOrderOnAClique(b *testing.B) {
+	benchmark(b, floodmaxasync.Spec, spec.Sizes(4, 4), true)
+}
+func BenchmarkSymmetry(b *testing.B) { benchmark(b, twophasecommit.Spec, spec.Sizes(22, 22), true) }
 func BenchmarkLiveness(b *testing.B) {
-	benchmark(b, lcrasync.Spec, descending(13, "eventually-leader"))
+	benchmark(b, lcrasync.Spec, descending(13, "eventually-leader"), false)
 }

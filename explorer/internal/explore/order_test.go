@@ -140,15 +140,46 @@ func TestPartialOrderStillGivesAShortCounterexample(t *testing.T) {
 	assert.Contains(t, trimmed.Notes, "under partial order, the counterexample may not be the shortest")
 }
 
-func TestLivenessIsNeverReduced(t *testing.T) {
+func TestLivenessIsReducedWhereEveryRunEndsWell(t *testing.T) {
 	result := check(t, lcrasync.Spec, explorer.Options{Scope: descending(4, "termination")})
-	assert.Empty(t, result.Reductions)
-	assert.EqualValues(t, 42, result.Sizes[0].States) // The fifth Catalan number.
+	assert.Equal(t, explorer.Holds, result.Verdict)
+	assert.EqualValues(t, 1+4+3+2+1, result.Sizes[0].States) // One order of the deliveries.
 
-	symmetric := drawn{"0 a 9"}.spec(model.WeakFairness, reachesNine).With(spec.Symmetric())
-	result = check(t, symmetric, explorer.Options{Scope: spec.Sizes(3, 3)})
+	symmetric := func(d drawn) *explorer.Result {
+		return check(t, d.spec(model.WeakFairness, reachesNine).With(spec.Symmetric()), explorer.Options{Scope: spec.Sizes(3, 3)})
+	}
+	assert.EqualValues(t, 3+1, symmetric(drawn{"0 a 9"}).Sizes[0].States)
+
+	// Only fairness to each component's move b ends these loops, and the classes of states cannot show that.
+	result = symmetric(drawn{"0 a 1", "1 a 0", "0 b 9", "1 b 9"})
+	assert.Equal(t, explorer.Holds, result.Verdict)
 	assert.Empty(t, result.Reductions)
-	assert.EqualValues(t, 2*2*2, result.Sizes[0].States)
+	assert.EqualValues(t, 3*3*3, result.Sizes[0].States)
+}
+
+// ticker has node 1 count its timeouts for ever, while node 2 goes round a loop.
+type ticker struct{ scripted }
+
+func (ticker) Timer(tally) model.Timer { return model.TimerAnyTime }
+
+func (ticker) Timeout(s tally, _ model.Outbox[bool]) tally {
+	if s.Flag = !s.Flag; s.UID == 1 {
+		s.Got++
+	}
+	return s
+}
+
+func TestPartialOrderDoesNotLoseALassoInAnEndlessGraph(t *testing.T) {
+	s := spec.Async("ticker", ticker{scripted{first: []int{0, 0}}}, topology.Rings, properties.Termination())
+	search := searchOf(t, s, spec.Scope{
+		MinSize: 2, MaxSize: 2, Instances: topology.Selection{UIDs: topology.Ascending()}, Setting: model.Setting{Fairness: model.NoFairness},
+	})
+	search.PartialOrder = true
+	for _, search.MaxStates = range []uint64{0, 100} {
+		outcome, err := reduce.Effort{Stages: []reduce.Stage{{States: 200}, {Calls: 1}}, ExactStates: 1000}.Run(t.Context(), search)
+		require.NoError(t, err)
+		assert.Equal(t, 2, replay(t, search, outcome.Finding).Len())
+	}
 }
 
 func TestARingNeedsOnlyOneOrderOfDeliveries(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// mostAudited is how many situations, renamings included, are audited before symmetry is given up. A set of addresses
+// mostAudited is how many calls, renamings included, are audited before symmetry is given up. A set of addresses
 // alone can have 2^n.
 const mostAudited = 200_000
 
@@ -22,13 +22,13 @@ const mostAudited = 200_000
 type audit struct {
 	*group
 	claims []judge.Claim
-	// refused says that the claims, the bounds or the number of situations rule symmetry out.
+	// refused says that the claims, the bounds or the number of calls rule symmetry out.
 	refused atomic.Bool
 
 	mu     sync.Mutex
-	passed map[situation]bool
-	// falsehood stays set, so that no worker takes a situation for passed after its audit failed.
-	falsehood *kernel.ModelError
+	passed map[handlerCall]bool
+	// asymmetry stays set, so that no worker takes a call for passed after its audit failed.
+	asymmetry *kernel.ModelError
 }
 
 // refuse ends the search, which must begin again without symmetry.
@@ -37,17 +37,17 @@ func (a *audit) refuse() {
 	panic(&kernel.ModelError{Cause: errAsymmetric.Error()})
 }
 
-// require audits a situation and all that the group makes of it. It returns how many situations that adds.
-func (a *audit) require(first situation) (added int) {
+// require audits a call and all that the group makes of it. It returns how many calls that adds.
+func (a *audit) require(first handlerCall) (added int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.falsehood != nil {
-		panic(a.falsehood)
+	if a.asymmetry != nil {
+		panic(a.asymmetry)
 	}
 	if a.passed[first] {
 		return 0
 	}
-	for work := []situation{first}; len(work) > 0; work = work[1:] {
+	for work := []handlerCall{first}; len(work) > 0; work = work[1:] {
 		for _, r := range a.generators {
 			image := a.rename(work[0], r)
 			a.compare(work[0], image, r)
@@ -63,20 +63,20 @@ func (a *audit) require(first situation) (added int) {
 	return added
 }
 
-func (a *audit) compare(s, image situation, r renaming) {
+func (a *audit) compare(s, image handlerCall, r renaming) {
 	switch {
 	case maps.Equal(a.behaviour(s, r, a.claims), a.behaviour(image, nil, a.claims)):
 	case s.condition != nil || maps.Equal(a.behaviour(s, r, nil), a.behaviour(image, nil, nil)):
 		a.refuse()
 	default:
-		a.falsehood = &kernel.ModelError{Cause: fmt.Sprintf("it is declared Symmetric, but %s does not treat nodes alike: "+
+		a.asymmetry = &kernel.ModelError{Cause: fmt.Sprintf("it is declared Symmetric, but %s does not treat nodes alike: "+
 			"%s, once the nodes are renamed, is %s, yet the results do not correspond; look for a UID, a port kept in a "+
 			"state, or the order of NodeIDs, or else drop the declaration", s.handler.Name, s.describe(), image.describe())}
-		panic(a.falsehood)
+		panic(a.asymmetry)
 	}
 }
 
-func (s situation) describe() string {
+func (s handlerCall) describe() string {
 	switch h := s.handler; {
 	case h.Process == lts.None:
 		return fmt.Sprintf("the shared value %s", kernel.Encode(s.input))
@@ -150,7 +150,7 @@ func (w *auditor) isNew(rule int, local, input uint32) bool {
 	return true
 }
 
-func (w *auditor) submit(s situation) {
+func (w *auditor) submit(s handlerCall) {
 	const size = 400
 	w.t.Charge(size * w.require(s))
 }
@@ -184,7 +184,7 @@ func (w *auditor) handlerCalls(v tables.Vector) {
 			if !w.isNew(i, local, input) {
 				continue
 			}
-			s := situation{handler: w.handlers[placeOf(h)]}
+			s := handlerCall{handler: w.handlers[placeOf(h)]}
 			if h.Process != lts.None {
 				s.local = w.t.Value(h.Process, local)
 			}
@@ -209,7 +209,7 @@ func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
 		known := cell(&c.addressed[position], local)
 		if *known == 0 {
 			state := w.t.Value(position, local)
-			w.submit(situation{local: state, condition: c.Condition.Condition})
+			w.submit(handlerCall{local: state, condition: c.Condition.Condition})
 			*known = 1 + uint8(min(1, len(mentioned(c.View(state), w.t.Nodes()))))
 		}
 		addressed = addressed || *known == 2
@@ -225,7 +225,7 @@ func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
 
 // scene audits a check whose views or shared value may hold addresses, and so change under a renaming.
 func (w *auditor) scene(c *watchedCondition, v tables.Vector) {
-	s, shared := situation{checks: true, condition: c.Condition.Condition}, w.t.SharedSlot()
+	s, shared := handlerCall{checks: true, condition: c.Condition.Condition}, w.t.SharedSlot()
 	w.key = binary.AppendUvarint(w.key[:0], uint64(c.index))
 	if c.Shared != nil {
 		w.key, s.input = binary.AppendUvarint(w.key, uint64(v[shared])), w.t.Value(shared, v[shared])

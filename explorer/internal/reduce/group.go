@@ -129,7 +129,7 @@ func (g *group) preserves(r renaming, likeliest int) bool {
 		}
 	}
 	differs := func(starter *lts.Handler) bool {
-		s := situation{handler: starter, starts: true}
+		s := handlerCall{handler: starter, starts: true}
 		return !maps.Equal(g.behaviour(s, r, nil), g.behaviour(g.rename(s, r), nil, nil))
 	}
 	starters := g.rules.Starters

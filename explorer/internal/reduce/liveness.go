@@ -16,11 +16,11 @@ import (
 
 // liveness is least for a search with a liveness claim.
 func (r *runner) liveness(ctx context.Context, m *mode) (job.Outcome, error) {
-	outcome, err := r.settle(ctx, m)
+	outcome, err := r.staged(ctx, m)
 	switch {
 	case errors.Is(err, cycles.ErrUnsettled):
 		*m = mode{}
-		return r.settle(ctx, m)
+		return r.staged(ctx, m)
 	case err == nil && (m.PartialOrder || m.Symmetry) && (outcome.OutOfStates || outcome.OutOfMemory):
 		// The first levels of the whole graph may still hold a violation.
 		r.Overfull.Store(false)

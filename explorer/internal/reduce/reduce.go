@@ -28,10 +28,10 @@ type runner struct {
 	// live says that some claim needs package cycles.
 	live  bool
 	group *group
-	// foreseen is the outlook, if one has been found within the calls allowed so far.
-	foreseen *outlook
-	calls    int
-	notes    job.Names
+	// may is the may-analysis, if one has been found within the calls allowed so far.
+	may   *mayAnalysis
+	calls int
+	notes job.Names
 	// saved is the rest of the snapshot to resume, if any.
 	saved io.Reader
 }
@@ -60,7 +60,7 @@ func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error
 	}
 	outcome, err := decide(ctx, &m)
 	if errors.Is(err, errAsymmetric) {
-		m, r.foreseen, r.calls = mode{PartialOrder: ordered}, nil, 0
+		m, r.may, r.calls = mode{PartialOrder: ordered}, nil, 0
 		outcome, err = decide(ctx, &m)
 	}
 	if m.Symmetry {
@@ -80,7 +80,7 @@ func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error
 
 func (r *runner) findSymmetry() {
 	switch size := r.System.Instance().Network.Size(); {
-	case !r.Symmetry || !r.Plan.Symmetric || size == 1:
+	case !r.Symmetry || !r.Plan.Symmetric || size == 1 || r.System.Rules().Rounds:
 	case slices.ContainsFunc(r.System.Rules().Rules, func(r *lts.Rule) bool { return r.Joint }):
 		r.notes.Add("symmetry was not applied: it is for asynchronous algorithms and machines")
 	case size > mostRenamed:
@@ -99,11 +99,11 @@ func (r *runner) attempt(ctx context.Context, request job.Search, m mode, live b
 	if !m.Symmetry && !m.PartialOrder {
 		return run(ctx, request, t, nil)
 	}
-	checks := &audit{group: r.group, claims: audited(r.Plan.Claims), passed: map[situation]bool{}}
+	checks := &audit{group: r.group, claims: audited(r.Plan.Claims), passed: map[handlerCall]bool{}}
 	outcome, err := run(ctx, request, t, func(cursor *tables.Cursor) search.Reducer {
 		var reducer search.Reducer
 		if m.PartialOrder {
-			ample := newChooser(cursor, r.Plan.Claims, r.foreseen).ample
+			ample := newStubbornSet(cursor, r.Plan.Claims, r.may).ample
 			if reducer.Ample = ample; live {
 				// The choice must be the same when the graph is read again, so it cannot ask what has been visited.
 				reducer.Ample = func(from tables.Vector, steps []tables.Step, _ func(int) bool) []int {

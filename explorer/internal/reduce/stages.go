@@ -11,13 +11,13 @@ import (
 
 // Effort bounds the work that goes into finding out how to search, and into shortening what was found. Tests lower it.
 type Effort struct {
-	// Stages are tried in turn under partial order, so that only a large search pays for a dear outlook.
+	// Stages are tried in turn under partial order, so that only a large search pays for a dear may-analysis.
 	Stages []Stage
 	// ExactStates is how far a search without partial order goes for a shortest counterexample.
 	ExactStates uint64
 }
 
-// Stage is a search with an outlook of up to so many calls, which is given up beyond so many states. The last stage
+// Stage is a search with a may-analysis of up to so many calls, which is given up beyond so many states. The last stage
 // has no such limit.
 type Stage struct {
 	Calls  int
@@ -29,12 +29,12 @@ var usualEffort = Effort{
 	ExactStates: 1 << 18,
 }
 
-// settle searches stage by stage, until one is not outgrown.
-func (r *runner) settle(ctx context.Context, m *mode) (job.Outcome, error) {
+// staged searches stage by stage, until one is not outgrown.
+func (r *runner) staged(ctx context.Context, m *mode) (job.Outcome, error) {
 	for {
 		request, limit := r.Search, uint64(0)
 		if m.PartialOrder {
-			r.foresee(ctx, r.Stages[m.Stage].Calls)
+			r.ensureMayAnalysis(ctx, r.Stages[m.Stage].Calls)
 			request.MaxSteps, limit = -1, r.Stages[m.Stage].States
 		}
 		if limit > 0 && (r.MaxStates == 0 || r.MaxStates > limit) {
@@ -69,7 +69,7 @@ func (r *runner) settle(ctx context.Context, m *mode) (job.Outcome, error) {
 func (r *runner) advance(ctx context.Context, m *mode, depth int) (err error) {
 	if r.Stages[m.Stage].Calls > 0 {
 		m.PartialOrder, err = r.pays(ctx, *m, depth)
-		if r.foreseen != nil || !r.needsOutlook() {
+		if r.may != nil || !r.needsMayAnalysis() {
 			m.Stage = uint8(len(r.Stages) - 1)
 			return err
 		}
@@ -78,16 +78,16 @@ func (r *runner) advance(ctx context.Context, m *mode, depth int) (err error) {
 	return err
 }
 
-// needsOutlook is false on a one-way ring, where a node with a message and no timer is a stubborn set by itself.
-func (r *runner) needsOutlook() bool {
+// needsMayAnalysis is false on a one-way ring, where a node with a message and no timer is a stubborn set by itself.
+func (r *runner) needsMayAnalysis() bool {
 	rules := r.System.Rules()
 	return !rules.Cyclic || len(rules.Links) > rules.Processes || rules.Unordered ||
 		slices.ContainsFunc(rules.Rules, func(r *lts.Rule) bool { return r.Handler != nil && r.Handler.Ready != nil })
 }
 
-func (r *runner) foresee(ctx context.Context, calls int) {
-	if r.foreseen == nil && calls > r.calls && r.needsOutlook() {
-		r.foreseen, r.calls = forecast(ctx, r.System, calls), calls
+func (r *runner) ensureMayAnalysis(ctx context.Context, calls int) {
+	if r.may == nil && calls > r.calls && r.needsMayAnalysis() {
+		r.may, r.calls = analyseMay(ctx, r.System, calls), calls
 	}
 }
 

@@ -17,7 +17,7 @@ func (r *runner) least(ctx context.Context, m *mode) (job.Outcome, error) {
 			return outcome, err
 		}
 	}
-	outcome, err := r.settle(ctx, m)
+	outcome, err := r.staged(ctx, m)
 	if err != nil || outcome.Finding == nil || !m.PartialOrder {
 		return outcome, err
 	}

@@ -5,9 +5,10 @@ import (
 	"slices"
 )
 
-// cache maps the bits of some slots to what follows from them. It belongs to one worker and keeps only the latest
-// entry at each index, so it needs no lock and stays small. An entry is the masked state, a summary, and then for a
-// group's steps two deltas: the words to XOR into a state to get a successor.
+// cache maps the bits of some slots to what follows from them, like the local transition caching of LTSmin. It is
+// direct-mapped and compares whole keys, so it may forget but is never wrong, and it belongs to one worker, so it needs no
+// lock. An entry is the masked state, a summary, and then for a group's steps two deltas: the words to XOR into a state to
+// get a successor.
 type cache struct {
 	slots []int
 	mask  []uint64

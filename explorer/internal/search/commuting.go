@@ -5,11 +5,10 @@ import (
 	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/tables"
-	"github.com/recount-checker/recount/model"
 )
 
-// commutingPairs spares the visited set the successors that are certain to reach it another way. It drops no state, changes
-// no level and no count: each step is still found, judged and counted.
+// commutingPairs spares the visited set the successors that are certain to reach it another way. It is a sleep set
+// (Godefroid) of one step: it drops no state, and changes no level and no count, since each step is still judged and counted.
 //
 // Let s be queued by a step a from p, and let b be a step from s, of a later group, such that b can be taken from p,
 // and a after it, with the same result t. If t belongs to the next level, b(p) is in the level of s, and offers t by a.
@@ -99,7 +98,7 @@ func accessOf(t *tables.Tables, f footprint) access {
 		}
 	}
 	// Under a channel bound, whether a message may be posted depends on whether one has been taken.
-	if t.System().Setting().ChannelBound == 0 {
+	if t.Rules().Bound == 0 {
 		a.inputs, a.outputs = group.Inputs, group.Outputs
 	}
 	return a
@@ -123,7 +122,7 @@ func (w *worker) footprint(index int, to tables.Vector) uint8 {
 		f.single = f.single && (to[slot] == from[slot] || length(slot, to) == length(slot, from)+1)
 	}
 	for _, slot := range group.Inputs {
-		f.backlog = t.System().Setting().Channels != model.Unordered && length(slot, from) > 1
+		f.backlog = !t.Rules().Unordered && length(slot, from) > 1
 	}
 	at := slices.Index(caches.footprints, f)
 	if at < 0 && len(caches.footprints) == mostInGroup {

@@ -159,7 +159,7 @@ func (w *worker) pack(group int, slots []int, taken []tables.Step, busy bool) (s
 	w.deltas.clear()
 	digesting := w.replaying || w.cursor.Effect() != tables.Read
 	for i := range taken {
-		if w.cutShort = w.cutShort || i%pollEvery == pollEvery-1 && w.e.overflows(uint64(8*cap(w.deltas.words))); w.cutShort {
+		if w.cutShort = w.cutShort || i%pollEvery == pollEvery-1 && w.e.abandons(uint64(16*cap(w.deltas.words))); w.cutShort {
 			return summaryBusy
 		}
 		if raise(&w.e.flips, len(taken[i].Coins) > 0); taken[i].Pruned {

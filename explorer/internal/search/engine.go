@@ -11,7 +11,8 @@ import (
 	"github.com/recount-checker/recount/model/kernel"
 )
 
-// Engine runs the levels of one search.
+// Engine is a level-synchronous parallel breadth-first search: workers take chunks of a level in any order, and all finish
+// it before any starts the next. A level's set of states, and so every count, is then the same for any number of workers.
 //
 // A level can be given up at any moment and started again: its states stay queued until it is done, and every state
 // that has entered the visited set meanwhile is in next.
@@ -22,6 +23,7 @@ type Engine struct {
 	reduce    func(*tables.Cursor) Reducer
 	everySlot []int
 	workers   []*worker
+	active    int
 	// cacheBytes bounds each worker's caches.
 	cacheBytes int
 
@@ -39,11 +41,14 @@ type Engine struct {
 	journal                journal
 
 	halt atomic.Uint32
+	// latePolls counts how often steps have asked to go on since then.
+	latePolls atomic.Int64
 	// lastLevel says that this level is the last: its states are judged, and their successors dropped.
 	lastLevel atomic.Bool
 	// now is the worst candidate of this level, and later that of the steps to the next.
 	now, later *candidate
-	// retracing says that the search is being repeated, for the levels before a candidate.
+	// retracing says that states are being expanded again, and so are neither counted nor candidates. walkingBack says
+	// that this is in search of a state's parents.
 	retracing, walkingBack bool
 	why                    reason
 	// spare is the memory in which a repeated search may keep levels.
@@ -100,7 +105,7 @@ const (
 
 // Tests change these, to take on small graphs the paths that large ones take.
 var (
-	// largeLevel is the number of states from which a level repays commuting and viewClasses.
+	// largeLevel is the number of states from which a level repays commutingPairs and viewClasses.
 	largeLevel uint64 = 512
 	// clusterBits keeps the cache of a cluster of viewClasses within the processor's fastest.
 	clusterBits = 10
@@ -116,7 +121,7 @@ func newEngine(ctx context.Context, request job.Search, t *tables.Tables, reduce
 	request.Workers = max(1, request.Workers)
 	e := &Engine{
 		ctx: ctx, request: request, tables: t, reduce: reduce, everySlot: t.AllSlots(), cacheBytes: workerCacheBytes,
-		width: 1, commuting: noPairs, progress: progress{depth: -1}, history: history{budget: min(firstHistoryBytes, mostHistoryBytes)},
+		active: 1, width: 1, commuting: noPairs, progress: progress{depth: -1}, history: history{budget: min(firstHistoryBytes, mostHistoryBytes)},
 	}
 	e.layout.sizes = make([]int, t.Width())
 	e.budget.tables, e.pool.budget = t, &e.budget
@@ -130,7 +135,7 @@ func newEngine(ctx context.Context, request job.Search, t *tables.Tables, reduce
 	}
 	e.visited = visited.New(request.Workers, &e.budget)
 	t.Journal(request.Snapshots != nil)
-	t.Interrupt(e.overflows)
+	t.Interrupt(e.abandons)
 	e.workers = []*worker{newWorker(e)}
 	return e
 }
@@ -161,11 +166,19 @@ func (e *Engine) halted() bool { return e.halt.Load() != uint32(running) }
 // Interrupted looks at the context and the memory, and reports whether all work should halt.
 func (e *Engine) Interrupted() bool { return e.overflows(0) }
 
-// overflows is Interrupted within a step whose outcomes hold so many bytes. Each worker may be in such a step, and
-// growing a slice takes as much again.
+// abandons reports whether to give up a step whose outcomes hold so many bytes so far. Once the search has halted, all
+// but a very wide step may finish, since one that is cut short can keep the journal from being saved.
+func (e *Engine) abandons(bytes uint64) bool {
+	e.overflows(bytes)
+	const large = 1 << 20
+	why := reason(e.halt.Load())
+	return why == outOfMemory && bytes > large || why >= cancelled && e.latePolls.Add(1) > int64(2+len(e.workers))
+}
+
+// overflows is Interrupted for work that holds so many bytes outside the budget, as each active worker may.
 func (e *Engine) overflows(bytes uint64) bool {
 	switch {
-	case e.budget.exceeded(2*bytes*uint64(len(e.workers))) || e.request.Overfull.Load() && !e.ignoresOverfull:
+	case e.budget.exceeded(bytes*uint64(e.active)) || e.request.Overfull.Load() && !e.ignoresOverfull:
 		e.stop(outOfMemory)
 	case e.ctx.Err() != nil:
 		e.stop(cancelled)
@@ -195,6 +208,8 @@ func (e *Engine) parallel(count int, work func(int, *worker)) {
 	for len(e.workers) < count {
 		e.workers = append(e.workers, newWorker(e))
 	}
+	e.active = count
+	defer func() { e.active = 1 }()
 	kernel.Parallel(count, func(i int) {
 		w := e.workers[i]
 		defer w.cursor.Commit() // The user's code may end the goroutine while it holds the journal.

@@ -1,6 +1,17 @@
 package search
 
-import "testing"
+import (
+	"context"
+	"testing"
+
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/tables"
+)
+
+// Run searches with no reduction.
+func Run(ctx context.Context, request job.Search) (job.Outcome, error) {
+	return RunWith(ctx, request, tables.New(request.Job, request.System), nil)
+}
 
 // TreatLevelsAsLarge turns on, for small graphs, what is otherwise kept for large ones.
 func TreatLevelsAsLarge(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/explorer/internal/visited"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // The search stores no edge. An analysis that needs them has them produced again, from the step caches, for the
@@ -71,7 +72,7 @@ var errTooVaried = errors.New("the steps are too varied for a search for cycles:
 // Labels lists the labels of the edges so far, and the numbers of their tasks.
 func (e *Engine) Labels() ([]Label, map[any]int32) { return e.labels.list, e.labels.tasks }
 
-func (l *labels) number(t *tables.Tables, step *tables.Label) uint16 {
+func (l *labels) number(t *tables.Tables, step *lts.Label) uint16 {
 	label, task := Label{Task: NoTask, Sent: int32(len(step.Sent)), Flips: len(step.Coins) > 0, Idle: step.Idle}, t.Task(step)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -245,7 +246,7 @@ func (w *worker) labelGroup(group int, chosen []uint16) {
 			entry[0], entry[1] = summary, uint64(len(c.spill.words))<<32|uint64(len(steps))
 			c.spill.words = append(c.spill.words, steps...)
 		}
-		if w.busy[index] |= uint8(summary); w.e.halted() || len(steps) > chunkWords && w.e.overflows(uint64(8*(cap(w.out.words)+len(steps)))) {
+		if w.busy[index] |= uint8(summary); w.e.halted() || len(steps) > chunkWords && w.e.overflows(uint64(32*(len(w.out.words)+len(steps)))) {
 			return
 		}
 		for ; len(steps) > 0; steps = steps[1+w.width:] {

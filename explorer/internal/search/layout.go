@@ -7,8 +7,9 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/tables"
 )
 
-// layout packs a vector into words. A slot gets the next free bit whenever its numbers outgrow the bits that it has.
-// Its bits are therefore scattered, but every state packed earlier stays valid, with 0 in the new place.
+// layout packs a vector of interned values into words, as Spin's collapse compression does. A slot gets the next free bit
+// whenever its numbers outgrow the bits that it has. Its bits are therefore scattered, but every state packed earlier stays
+// valid, with 0 in the new place.
 type layout struct {
 	mu sync.Mutex
 	// owners holds the slot of each bit.

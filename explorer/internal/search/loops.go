@@ -2,6 +2,9 @@ package search
 
 import "unsafe"
 
+// These loops take one cache through a whole chunk, as a vectorised query engine takes one operator through a column, so
+// the cache and its mask stay close at hand. Each has cache.index and cache.find written out, and must agree with them.
+
 // shape selects a copy of an inner loop at compile time: for states of one word, of two, or of any number.
 type shape interface{ [1]byte | [2]byte | [3]byte }
 

@@ -25,12 +25,7 @@ type Reducer struct {
 	Canonical func(v tables.Vector)
 }
 
-// Run searches the whole graph.
-func Run(ctx context.Context, request job.Search) (job.Outcome, error) {
-	return RunWith(ctx, request, tables.New(request.Job, request.System), nil)
-}
-
-// RunWith is Run on the caller's tables, which must be fresh if the request has snapshots. If reduce is not nil, it
+// RunWith searches the whole graph. The tables must be fresh if the request has snapshots. If reduce is not nil, it
 // gives each worker its Reducer. A finding is always a run of the unreduced system.
 func RunWith(
 	ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Cursor) Reducer,

@@ -9,6 +9,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/tables"
 	"github.com/recount-checker/recount/explorer/internal/visited"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 )
 
 // history holds the latest levels, as many as its budget allows. No state has a link to its parent: a run is rebuilt
@@ -57,7 +58,20 @@ func (e *Engine) runTo(found *candidate) (kernel.Run, error) {
 		}
 	}
 	e.free()
-	return e.workers[0].follow(path, found)
+	w := e.workers[0]
+	if found.inStep {
+		path = append(path, nil)
+	}
+	// The run goes forwards on the states themselves, not their representatives, so no renaming has to be undone.
+	return e.Retake(len(path), func(taken, _ int, step tables.Step) bool {
+		if path[taken] == nil {
+			return step.Breaks == found.claim
+		}
+		if copy(w.vector, step.To); w.reducer.Canonical != nil {
+			w.reducer.Canonical(w.vector)
+		}
+		return slices.Equal(w.vector, path[taken])
+	})
 }
 
 // level returns the states at a depth, or nil if they are gone.
@@ -129,67 +143,42 @@ func (w *worker) findParents(states, target []uint64, found func(state []uint64)
 	}
 }
 
-// follow takes, in the kernel, a run through the classes of the states on a path. It goes forwards on the states
-// themselves, not their representatives, so no renaming has to be undone.
-func (w *worker) follow(path []tables.Vector, found *candidate) (run kernel.Run, err error) {
-	defer w.cursor.Commit()
+// Retake takes so many steps in the kernel, the start included: each time the first that is within the bounds and wanted.
+// Wanted is told how many were taken, and the step's index in EachStep.
+func (e *Engine) Retake(length int, wanted func(taken, index int, step tables.Step) bool) (run kernel.Run, err error) {
 	var at tables.Vector
-	take := func(wanted func(tables.Step) bool) error {
-		step, err := w.firstStep(at, wanted)
-		if err != nil || w.e.Interrupted() {
-			return cmp.Or(err, errHalted)
-		}
-		var from *kernel.State
-		if at != nil {
-			from = run.Last()
-		}
-		taken, err := w.e.tables.Take(from, step.Label)
-		if err != nil || !taken.State.Equal(w.e.tables.State(step.To)) {
-			return errLostTrack
-		}
-		at, run.Steps = step.To, append(run.Steps, taken)
-		return nil
-	}
-	for _, class := range path {
-		if err := take(func(step tables.Step) bool {
-			if copy(w.vector, step.To); w.reducer.Canonical != nil {
-				w.reducer.Canonical(w.vector)
+	var state *kernel.State
+	for len(run.Steps) < length {
+		var label *lts.Label
+		index := 0
+		if err := e.EachStep(at, func(step tables.Step) bool {
+			if !step.Pruned && wanted(len(run.Steps), index, step) {
+				label, at = step.Label, slices.Clone(step.To)
 			}
-			return slices.Equal(w.vector, class)
-		}); err != nil {
-			return run, err
+			index++
+			return label == nil
+		}); err != nil || label == nil {
+			return run, cmp.Or[error](err, errLostTrack)
 		}
+		taken, err := e.tables.Take(state, label)
+		if err != nil || !taken.State.Equal(e.tables.State(at)) {
+			return run, errLostTrack
+		}
+		state, run.Steps = taken.State, append(run.Steps, taken)
 	}
-	if found.inStep {
-		err = take(func(step tables.Step) bool { return step.Breaks == found.claim })
-	}
-	return run, err
+	return run, nil
 }
 
-// firstStep returns the first step from a state, or the first start, that is within the bounds and wanted.
-func (w *worker) firstStep(from tables.Vector, wanted func(tables.Step) bool) (first tables.Step, err error) {
-	keepLooking := func(step tables.Step) bool {
-		if step.Pruned || !wanted(step) {
-			return !w.e.Interrupted()
-		}
-		first = step
-		first.To = slices.Clone(step.To)
-		return false
-	}
+// EachStep visits the steps from a state, or from nil the starts that are within the bounds, unless a limit stops it.
+func (e *Engine) EachStep(from tables.Vector, visit func(tables.Step) bool) error {
+	cursor := e.workers[0].cursor
+	defer cursor.Commit()
 	if from == nil {
-		err = w.cursor.Starts(keepLooking)
-	} else {
-		var steps []tables.Step
-		if steps, _, err = w.cursor.Successors(from); err == nil {
-			err = kernel.Guard(func() {
-				for i := 0; i < len(steps) && keepLooking(steps[i]); i++ {
-					continue
-				}
-			})
-		}
+		return cursor.Starts(func(step tables.Step) bool { return !e.Interrupted() && (step.Pruned || visit(step)) })
 	}
-	if err == nil && first.To == nil {
-		err = errLostTrack
+	steps, _, err := cursor.Successors(from)
+	if err != nil || e.Interrupted() {
+		return err
 	}
-	return first, err
+	return kernel.Guard(func() { slices.Values(steps)(visit) })
 }

@@ -7,7 +7,8 @@ import (
 )
 
 // viewClasses make a state's judgement reusable when the nodes' states, taken together, seldom repeat. They replace each
-// node's state by the first one met that has the same views, a cluster of nodes at a time.
+// node's state by the first one met that has the same views, a cluster of nodes at a time. No condition can tell the
+// result from the state, so it serves as the key of what conditions say, and for nothing else.
 type viewClasses struct {
 	clusters []cache
 	// first maps a position and its views to a state.
@@ -47,7 +48,7 @@ func (w *worker) cluster() {
 	}
 }
 
-// canonicalViews returns the loaded states with each node's state replaced by its lookalike.
+// canonicalViews returns the loaded states with each node's state replaced by the representative of its class.
 func (w *worker) canonicalViews() []uint64 {
 	l := w.viewClasses
 	if l == nil {

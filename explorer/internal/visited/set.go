@@ -2,7 +2,8 @@
 //
 // A key is a few words, of which only the low bits are in use. Its first 40 bits are scrambled by a bijection that
 // depends on the others. The result picks a shard and a bucket, and only what the place does not imply is stored, so
-// the set is exact although an entry is shorter than its key. A key stays the same when zero bits are added to it.
+// the set is exact although an entry is shorter than its key. That is quotienting, as in Cleary's compact hash table.
+// A key stays the same when zero bits are added to it.
 package visited
 
 import (

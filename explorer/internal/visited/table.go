@@ -8,7 +8,8 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/offheap"
 )
 
-// table is open addressing over buckets of eight entries. A bucket holds the entries and then a word of their tags.
+// table is open addressing over buckets of eight entries. A bucket holds the entries and then a word of their tags,
+// which are compared all at once, as in a Swiss table. Nothing is deleted, so a search ends at a bucket that is not full.
 //
 // A key's place is its hash without the shard's bits, and its home bucket grows with the place. The tag holds the
 // place's 7 lowest bits. The entry holds its next lowBytes bytes, and then the key's bits from the 40th on. Those low

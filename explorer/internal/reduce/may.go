@@ -9,37 +9,37 @@ import (
 	"github.com/recount-checker/recount/model/lts"
 )
 
-// outlook tells what each process may yet do. It comes of giving every state of a node every
-// message that its links can ever carry, so it covers all runs and more.
-type outlook struct {
-	nodes []nodeOutlook
+// mayAnalysis tells what each process may yet do. It is a thread-modular over-approximation: it gives every state of a node
+// every message that its links can ever carry, until nothing new appears, so it covers all runs and more.
+type mayAnalysis struct {
+	nodes []nodeAnalysis
 	// inputs numbers each link's messages among the inputs of its receiver.
 	inputs []map[kernel.Value]int
 	// quiet says that some timer can wait for all channels to be empty.
 	quiet bool
 }
 
-type nodeOutlook struct {
+type nodeAnalysis struct {
 	futures map[kernel.Value]*future
 	// states and inputs are in the order found.
 	states []*future
 	inputs []kernel.Sent
 }
 
-// future is what a node may do in one state or in any that can follow without a fault. An input stirs a node if it
-// makes it change or send.
+// future is what a node may do in one state or in any that can follow without a fault. A node reacts to an input
+// that makes it change or send.
 type future struct {
 	state kernel.Value
-	// sendsOn holds outgoing links, stirredOn incoming ones, and stirredBy inputs.
-	sendsOn, stirredOn, stirredBy big.Int
-	before                        []*future
+	// sendsOn holds outgoing links, reactsOn incoming ones, and reactsTo inputs.
+	sendsOn, reactsOn, reactsTo big.Int
+	before                      []*future
 	// tried is how many of the node's inputs it has been given, or -1 before its timer and restart.
 	tried int
 }
 
-// forecaster computes an outlook on plain values, which keeps states that no run reaches out of the tables.
-type forecaster struct {
-	*outlook
+// mayAnalyser computes a may-analysis on plain values, which keeps states that no run reaches out of the tables.
+type mayAnalyser struct {
+	*mayAnalysis
 	sys   *kernel.System
 	rules *lts.System
 	// receivers has each link's handler, and alone each process's rules that take no message, those that reset it first.
@@ -49,12 +49,12 @@ type forecaster struct {
 	calls int
 }
 
-// forecast returns the outlook of a system, or nil if that takes more than so many calls of the user's code.
-func forecast(ctx context.Context, sys *kernel.System, calls int) *outlook {
+// analyseMay returns the may-analysis of a system, or nil if that takes more than so many calls of the user's code.
+func analyseMay(ctx context.Context, sys *kernel.System, calls int) *mayAnalysis {
 	rules := sys.Rules()
-	f := &forecaster{
+	f := &mayAnalyser{
 		sys: sys, rules: rules, calls: calls, receivers: make([]*lts.Handler, len(rules.Links)), alone: make([][]*lts.Rule, rules.Processes),
-		outlook: &outlook{nodes: make([]nodeOutlook, rules.Processes), inputs: make([]map[kernel.Value]int, len(rules.Links))},
+		mayAnalysis: &mayAnalysis{nodes: make([]nodeAnalysis, rules.Processes), inputs: make([]map[kernel.Value]int, len(rules.Links))},
 	}
 	for _, r := range rules.Rules {
 		switch h := r.Handler; {
@@ -87,13 +87,13 @@ func forecast(ctx context.Context, sys *kernel.System, calls int) *outlook {
 		return nil
 	}
 	for _, node := range f.nodes {
-		spreadBack(node.states)
+		propagateBack(node.states)
 	}
-	return f.outlook
+	return f.mayAnalysis
 }
 
 // catchUp gives a state all that it has not been given yet.
-func (f *forecaster) catchUp(position int, from *future) {
+func (f *mayAnalyser) catchUp(position int, from *future) {
 	if from.tried < 0 {
 		from.tried = 0
 		f.tryAlone(position, from)
@@ -101,13 +101,13 @@ func (f *forecaster) catchUp(position int, from *future) {
 	for node := &f.nodes[position]; from.tried < len(node.inputs) && f.calls >= 0; from.tried++ {
 		input := node.inputs[from.tried]
 		if f.try(f.receivers[input.Link], from, &lts.Input{Local: from.state, Messages: []lts.Value{input.Message}}) {
-			from.stirredOn.SetBit(&from.stirredOn, input.Link, 1)
-			from.stirredBy.SetBit(&from.stirredBy, from.tried, 1)
+			from.reactsOn.SetBit(&from.reactsOn, input.Link, 1)
+			from.reactsTo.SetBit(&from.reactsTo, from.tried, 1)
 		}
 	}
 }
 
-func (f *forecaster) tryAlone(position int, from *future) {
+func (f *mayAnalyser) tryAlone(position int, from *future) {
 	for _, r := range f.alone[position] {
 		h, ready := r.Handler, true
 		if h.Ready != nil && kernel.Guard(func() { ready = h.Ready(from.state) }) != nil || !ready {
@@ -121,24 +121,24 @@ func (f *forecaster) tryAlone(position int, from *future) {
 	}
 }
 
-// try records every reaction of a handler as following a state, if there is one, and reports whether it stirs the node.
+// try records every reaction of a handler as following a state, if there is one, and reports whether the node reacts.
 // A handler may well panic on a message that no run gives it. If a run does, the search will come upon that itself.
-func (f *forecaster) try(h *lts.Handler, from *future, in *lts.Input) (stirs bool) {
+func (f *mayAnalyser) try(h *lts.Handler, from *future, in *lts.Input) (reacts bool) {
 	if kernel.Guard(func() {
 		h.Run(in, func(r lts.Reaction) bool {
 			if f.calls--; f.calls >= 0 && (from == nil || r.Local != from.state || len(r.Sent) > 0) {
-				stirs = true
+				reacts = true
 				f.record(h.Process, from, r.Local, r.Sent)
 			}
 			return f.calls >= 0
 		})
 	}) != nil {
-		f.calls, stirs = f.calls-1, true
+		f.calls, reacts = f.calls-1, true
 	}
-	return stirs
+	return reacts
 }
 
-func (f *forecaster) record(position int, from *future, next kernel.Value, sent []kernel.Sent) {
+func (f *mayAnalyser) record(position int, from *future, next kernel.Value, sent []kernel.Sent) {
 	// The state that Start gives a node that a message wakes is never held to the bounds.
 	if from != nil && firstBroken(f.sys, next) >= 0 {
 		return
@@ -177,8 +177,8 @@ func firstBroken(sys *kernel.System, state kernel.Value) int {
 	return -1
 }
 
-// spreadBack adds to each state's future those of the states that can follow it.
-func spreadBack(states []*future) {
+// propagateBack adds to each state's future those of the states that can follow it.
+func propagateBack(states []*future) {
 	var missing big.Int
 	absorb := func(into, from *big.Int) bool {
 		if missing.AndNot(from, into).Sign() == 0 {
@@ -191,8 +191,8 @@ func spreadBack(states []*future) {
 		later := work[len(work)-1]
 		work = work[:len(work)-1]
 		for _, earlier := range later.before {
-			sends, stirred := absorb(&earlier.sendsOn, &later.sendsOn), absorb(&earlier.stirredBy, &later.stirredBy)
-			if absorb(&earlier.stirredOn, &later.stirredOn) || sends || stirred {
+			sends, reacts := absorb(&earlier.sendsOn, &later.sendsOn), absorb(&earlier.reactsTo, &later.reactsTo)
+			if absorb(&earlier.reactsOn, &later.reactsOn) || sends || reacts {
 				work = append(work, earlier)
 			}
 		}

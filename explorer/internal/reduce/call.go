@@ -9,8 +9,8 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// situation is one call of the user's code, with all that it can read: of a handler, or else of a condition.
-type situation struct {
+// handlerCall is one call of the user's code, with all that it can read: of a handler, or else of a condition.
+type handlerCall struct {
 	handler   *lts.Handler
 	condition *judge.Condition
 	// starts says that the handler is a starter, and checks that the call is of the condition's check, not its view.
@@ -34,7 +34,7 @@ func placeOf(h *lts.Handler) place {
 	return place{h.Name, h.Variant, h.Process, h.Link}
 }
 
-func (g *group) rename(s situation, r renaming) situation {
+func (g *group) rename(s handlerCall, r renaming) handlerCall {
 	if s.input = r.value(s.input); s.checks {
 		views := unlist(s.local)
 		for i := range views {
@@ -85,7 +85,7 @@ type result struct {
 type verdict struct{ bound, claim int }
 
 // behaviour returns the results of a call, renamed. With claims, which may be empty, the results have verdicts.
-func (g *group) behaviour(s situation, r renaming, claims []judge.Claim) map[result]bool {
+func (g *group) behaviour(s handlerCall, r renaming, claims []judge.Claim) map[result]bool {
 	results, h := map[result]bool{}, s.handler
 	if kernel.Guard(func() {
 		switch {
@@ -133,7 +133,7 @@ type checked struct {
 
 // check asks a condition about the views of the nodes that run. The places left over go to crashed nodes, which a
 // condition that only counts cannot see.
-func (g *group) check(s situation) checked {
+func (g *group) check(s handlerCall) checked {
 	n := g.sys.Instance().Network.Size()
 	scene := judge.Scene{Instance: g.sys.Instance(), Views: unlist(s.local), Shared: s.input}
 	for scene.Health = make([]kernel.Health, len(scene.Views)); len(scene.Views) < n; {

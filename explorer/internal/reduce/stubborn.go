@@ -8,13 +8,13 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// chooser picks the steps that partial-order reduction takes from a state of a system whose rules are all local.
+// stubbornSet picks the steps that partial-order reduction takes from a state of a system whose rules are all local.
 //
 // The steps chosen are a stubborn set (Valmari): whatever the other steps do first, they neither disable one of the
 // set nor enable a step that fails to commute with it. So a run that takes one of the set may as well take it first.
 // A run that takes none is not a run to an end, and can be put off by a key step: one that no invariant sees, and that
-// leads to a later level of the search, so that nothing is put off for ever.
-type chooser struct {
+// leads to a later level of the search, so that nothing is put off for ever (the cycle proviso).
+type stubbornSet struct {
 	t      *tables.Tables
 	cursor *tables.Cursor
 	rules  *lts.System
@@ -22,8 +22,8 @@ type chooser struct {
 	incoming [][]int
 	// watching holds the conditions that are judged in every state.
 	watching []*tables.Condition
-	// outlook may be nil. Futures and inputs look it up by the tables' numbers.
-	outlook *outlook
+	// may is nil without a may-analysis. Futures and inputs look it up by the tables' numbers.
+	may     *mayAnalysis
 	futures [][]*future
 	inputs  [][]int
 	quiet   bool
@@ -42,10 +42,10 @@ type activity struct {
 	member                    bool
 }
 
-func newChooser(cursor *tables.Cursor, claims []judge.Claim, o *outlook) *chooser {
+func newStubbornSet(cursor *tables.Cursor, claims []judge.Claim, o *mayAnalysis) *stubbornSet {
 	t := cursor.Tables()
-	c := &chooser{
-		t: t, cursor: cursor, rules: t.Rules(), incoming: make([][]int, t.Nodes()), outlook: o,
+	c := &stubbornSet{
+		t: t, cursor: cursor, rules: t.Rules(), incoming: make([][]int, t.Nodes()), may: o,
 		futures: make([][]*future, t.Nodes()), inputs: make([][]int, t.Links()), nodes: make([]activity, t.Nodes()),
 		quiet: slices.ContainsFunc(t.Rules().Rules, func(r *lts.Rule) bool { return r.WhenQuiet }) && (o == nil || o.quiet),
 	}
@@ -66,7 +66,7 @@ func newChooser(cursor *tables.Cursor, claims []judge.Claim, o *outlook) *choose
 }
 
 // ample returns the indices of the steps to take, or nil for all.
-func (c *chooser) ample(from tables.Vector, steps []tables.Step, seen func(step int) bool) []int {
+func (c *stubbornSet) ample(from tables.Vector, steps []tables.Step, seen func(step int) bool) []int {
 	// Faults draw on one budget, and many of them touch the steps of many nodes.
 	control := c.t.Control(from[c.t.ControlSlot()])
 	if len(steps) < 2 || !control.Calm() {
@@ -103,10 +103,10 @@ func (c *chooser) ample(from tables.Vector, steps []tables.Step, seen func(step 
 	return c.chosen
 }
 
-func (c *chooser) survey(from tables.Vector, steps []tables.Step, control lts.Control) {
+func (c *stubbornSet) survey(from tables.Vector, steps []tables.Step, control lts.Control) {
 	for position := range c.nodes {
 		c.nodes[position] = activity{crashed: control.Status(position) == lts.Stopped}
-		if c.outlook != nil && control.Status(position) == lts.Active {
+		if c.may != nil && control.Status(position) == lts.Active {
 			c.nodes[position].future = c.future(position, from[position])
 		}
 	}
@@ -125,33 +125,33 @@ func cell[T any](cache *[]T, number uint32) *T {
 	return &(*cache)[number]
 }
 
-func (c *chooser) future(position int, local uint32) *future {
+func (c *stubbornSet) future(position int, local uint32) *future {
 	known := cell(&c.futures[position], local)
 	if *known == nil {
-		*known = c.outlook.nodes[position].futures[c.t.Value(position, local)]
+		*known = c.may.nodes[position].futures[c.t.Value(position, local)]
 	}
 	return *known
 }
 
 // stale reports whether a step delivers a message that its receiver ignores, now and in every later state. Such a step
 // commutes with all that can follow, and so is a stubborn set by itself.
-func (c *chooser) stale(from tables.Vector, step tables.Step) bool {
+func (c *stubbornSet) stale(from tables.Vector, step tables.Step) bool {
 	f := c.nodes[step.Process].future
 	if f == nil || step.Takes == lts.None || step.Pruned || step.To[step.Process] != from[step.Process] || len(step.Sent) > 0 {
 		return false
 	}
 	input := cell(&c.inputs[step.Takes], step.Head) // Plus 1, so that 0 is unknown.
 	if *input == 0 {
-		if number, foreseen := c.outlook.inputs[step.Takes][c.t.Message(step.Takes, step.Head)]; foreseen {
+		if number, known := c.may.inputs[step.Takes][c.t.Message(step.Takes, step.Head)]; known {
 			*input = number + 1
 		}
 	}
-	return *input > 0 && f.stirredBy.Bit(*input-1) == 0
+	return *input > 0 && f.reactsTo.Bit(*input-1) == 0
 }
 
 // gather marks as members a node and all that could give a member something new to do. It returns the number of their
 // steps, or at least limit if they are too many or are not a stubborn set.
-func (c *chooser) gather(from tables.Vector, first, limit int) (size int) {
+func (c *stubbornSet) gather(from tables.Vector, first, limit int) (size int) {
 	for _, member := range c.members {
 		c.nodes[member].member = false
 	}
@@ -165,7 +165,7 @@ func (c *chooser) gather(from tables.Vector, first, limit int) (size int) {
 		}
 		receives = receives || node.receives
 		for _, link := range c.incoming[c.members[i]] {
-			if sender := c.rules.Links[link].From; !c.nodes[sender].member && c.canSurprise(from, link) {
+			if sender := c.rules.Links[link].From; !c.nodes[sender].member && c.mayEnable(from, link) {
 				c.members, c.nodes[sender].member = append(c.members, sender), true
 			}
 		}
@@ -177,19 +177,19 @@ func (c *chooser) gather(from tables.Vector, first, limit int) (size int) {
 	return size
 }
 
-// canSurprise reports whether a link may come to offer its receiver a message that it does not offer now, and that
+// mayEnable reports whether a link may come to offer its receiver a message that it does not offer now, and that
 // matters.
-func (c *chooser) canSurprise(from tables.Vector, link int) bool {
+func (c *stubbornSet) mayEnable(from tables.Vector, link int) bool {
 	if !c.rules.Unordered && from[c.t.ChannelSlot(link)] != 0 {
 		return false
 	}
 	l := &c.rules.Links[link]
 	sender, receiver := &c.nodes[l.From], &c.nodes[l.To]
 	return !sender.crashed && (sender.future == nil || sender.future.sendsOn.Bit(link) == 1) &&
-		(receiver.future == nil || receiver.future.stirredOn.Bit(link) == 1)
+		(receiver.future == nil || receiver.future.reactsOn.Bit(link) == 1)
 }
 
-func (c *chooser) invisible(from tables.Vector, step tables.Step) bool {
+func (c *stubbornSet) invisible(from tables.Vector, step tables.Step) bool {
 	node := step.Process
 	if from[node] == step.To[node] {
 		return true

@@ -76,7 +76,7 @@ func (w *graphWalk) expand(from int) error {
 	if from >= 0 {
 		state = w.seen.At(from)
 	}
-	for step, err := range w.sys.Successors(state) {
+	for step, err := range w.sys.FirstSuccessors(state, maxGraphSteps+1) {
 		if err == nil {
 			err = w.take(from, step)
 		}

@@ -18,7 +18,9 @@ type interpreter struct {
 	coins *Coins
 	// inPlace lets a step reuse the state's slices.
 	inPlace bool
-	input   lts.Input
+	// most, if positive, is how many outcomes are wanted, and so how many reactions of one handler.
+	most, room int
+	input      lts.Input
 	// reactions is where React's results are cut from.
 	reactions []lts.Reaction
 	collect   func(lts.Reaction) bool
@@ -58,12 +60,12 @@ func (in *interpreter) React(h *lts.Handler, messages ...Value) []lts.Reaction {
 	if in.collect == nil {
 		in.reactions, in.collect = make([]lts.Reaction, 0, min(2*len(in.sys.instance.UIDs), 64)), func(r lts.Reaction) bool {
 			r.Stays = r.Local == in.input.Local
-			in.reactions = append(in.reactions, r)
-			return true
+			in.reactions, in.room = append(in.reactions, r), in.room-1
+			return in.room != 0
 		}
 	}
 	first := len(in.reactions)
-	in.input = in.inputOf(h, messages, in.coins)
+	in.input, in.room = in.inputOf(h, messages, in.coins), in.most
 	h.Run(&in.input, in.collect)
 	return in.reactions[first:]
 }

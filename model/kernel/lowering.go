@@ -75,7 +75,11 @@ func (l *lowering) addStart(optional bool, fire firing) {
 }
 
 // flipping returns a handler of a node that may flip coins. Its run gives the reaction under some coins.
-func flipping(name string, node int, run func(*lts.Input, *Coins) lts.Reaction) *lts.Handler {
+func flipping(name string, node int, call func(*lts.Input, *Coins) lts.Reaction) *lts.Handler {
+	run := func(in *lts.Input, coins *Coins) lts.Reaction {
+		defer Calling(name, in.Local, in.Shared, in.Messages...).Release()
+		return call(in, coins)
+	}
 	return &lts.Handler{Name: name, Process: node, Link: lts.None, Run: func(in *lts.Input, yield func(lts.Reaction) bool) {
 		if coins, decided := in.Coins.(*Coins); decided {
 			yield(run(in, coins))

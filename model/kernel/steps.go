@@ -63,9 +63,13 @@ func (y *System) apply(s *State, action Action, coins *Coins, inPlace bool) (ste
 
 // Successors yields every step from a state, by action and then by coins; from a nil state, every start. It includes
 // steps that go [System.Beyond] a bound, and stops after an error.
-func (y *System) Successors(s *State) iter.Seq2[Step, error] {
+func (y *System) Successors(s *State) iter.Seq2[Step, error] { return y.FirstSuccessors(s, 0) }
+
+// FirstSuccessors yields only the first so many, if that is positive, however many sides a coin has.
+func (y *System) FirstSuccessors(s *State, most int) iter.Seq2[Step, error] {
 	return func(yield func(Step, error) bool) {
-		in, more := y.interpret(s, nil), true
+		in, more, count := y.interpret(s, nil), true, 0
+		in.most = most
 		var escaped any // A panic of the loop's body is not the algorithm's.
 		err := Guard(func() {
 			for _, r := range y.rulesFrom(s) {
@@ -73,7 +77,8 @@ func (y *System) Successors(s *State) iter.Seq2[Step, error] {
 					more = more && in.fire(r, head, func(o lts.Outcome) bool {
 						step := in.take(r, o)
 						defer func() { escaped = recover() }()
-						return yield(step, nil)
+						count++
+						return yield(step, nil) && count != most
 					})
 				}
 			}

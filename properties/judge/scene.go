@@ -57,6 +57,12 @@ type Blame struct {
 // Error returns the reason.
 func (b *Blame) Error() string { return b.Reason }
 
+// See calls View, such that it can be named if it never returns.
+func (c *Condition) See(state kernel.Value) kernel.Value {
+	defer kernel.Calling("a property's view", state, nil).Release()
+	return c.View(state)
+}
+
 // Ask calls Check, such that it can be named if it never returns.
 func (c *Condition) Ask(scene *Scene) error {
 	defer kernel.Calling("a property's check", nil, scene.Shared, scene.Views...).Release()

@@ -15,7 +15,7 @@ const mostChoices = 500
 // choices lists the steps that can follow the current one, within the model's bounds.
 func (d *debugger) choices() (steps []kernel.Step, more bool, err error) {
 	tried := 0
-	for step, err := range d.sys.Successors(d.run.Steps[d.step].State) {
+	for step, err := range d.sys.FirstSuccessors(d.run.Steps[d.step].State, mostChoices+1) {
 		if err != nil {
 			return nil, false, err
 		}

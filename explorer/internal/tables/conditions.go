@@ -32,7 +32,7 @@ func (c *Cursor) View(condition *Condition, position int, local uint32) uint32 {
 	if number, known := e.facts.get(key); known {
 		return number
 	}
-	view := callComparable(c, "a property's view", func() kernel.Value { return condition.View(e.value) })
+	view := callComparable(c, "a property's view", func() kernel.Value { return condition.See(e.value) })
 	number := condition.views.intern(c, view, func() (kernel.Value, int) { return view, sizeOf(view) })
 	return c.t.slots[position].remember(c, &e.facts, key, number)
 }
@@ -125,7 +125,7 @@ func (c *Cursor) evaluate(condition *Condition, v Vector, placed []uint32) verdi
 	}
 	found := callComparable(c, "a property's check", func() verdict {
 		seen := scene
-		holds := condition.Check(&seen) == nil
+		holds := condition.Ask(&seen) == nil
 		return verdict{holds, seen.Reads}
 	})
 	c.tally.Reads |= found.reads

@@ -42,7 +42,7 @@ func findAsymmetry(sys *kernel.System, run kernel.Run) (*judge.Violation, error)
 		for _, crashed := range step.Action.Nodes {
 			views.Distinguish(crashed)
 		}
-		for _, link := range slices.Concat(step.Action.Unsent, step.Action.Lost) {
+		for _, link := range slices.Concat(step.Action.Unsent, step.Action.Lost, step.State.Severed) {
 			views.Distinguish(net.Link(link).To)
 		}
 		if views.Count() == net.Size() {

@@ -102,7 +102,8 @@ func (s *Story) variables(step int, names []*value) map[string]*value {
 	if t.Setting.Faults.Crash > 0 {
 		variables["crashed"] = nodeSet(state.Crashed)
 	}
-	if t.Setting.Faults.Partition > 0 || t.Model == kernel.KindField {
+	severs := func(step counterexamples.Step) bool { return len(step.State.Severed) > 0 }
+	if t.Setting.Faults.Partition > 0 || t.Model == kernel.KindField || slices.ContainsFunc(t.Steps, severs) {
 		variables["severed"] = &value{shape: listShape}
 		for _, index := range state.Severed {
 			link := s.network.Link(index)

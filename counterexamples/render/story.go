@@ -205,7 +205,7 @@ func (s *Story) isFault(step int) bool { return strikes(&s.trace.Steps[step].Act
 
 func strikes(a *counterexamples.Action) bool {
 	return a.Verb == kernel.Sever || a.Verb == kernel.Join || a.Verb == kernel.Recover || len(a.Withheld) > 0 ||
-		kernel.Action{Verb: a.Verb, Nodes: a.Nodes, Lost: a.Lost}.Faults() > 0
+		kernel.Action{Verb: a.Verb, Nodes: a.Nodes, Links: a.Links, Lost: a.Lost}.Faults() > 0
 }
 
 func (s *Story) inLoop(step int) bool { return s.trace.LoopStart != nil && step > *s.trace.LoopStart }

@@ -94,7 +94,7 @@ func Translate(script []Choice, from, to *model.Network, position []int) []Choic
 			}
 		case a.Verb == kernel.Start, a.Verb == kernel.Round:
 			choice.Coins = survivingCoins(choice.Coins, position, to.Size())
-		case a.Node >= 0 && !slices.Contains([]kernel.Verb{kernel.Partition, kernel.Heal, kernel.Sever, kernel.Join}, a.Verb):
+		case a.Node >= 0 && len(choice.Action.Links) == 0 && a.Verb != kernel.Partition && a.Verb != kernel.Heal:
 			if a.Node = position[a.Node]; a.Node < 0 {
 				continue
 			}

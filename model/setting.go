@@ -100,7 +100,9 @@ type Faults struct {
 	Restart int `json:"restart,omitempty"`
 	// Partition splits the nodes in two. Messages between the sides are lost until it heals, which it may never do.
 	Partition int `json:"partition,omitempty"`
-	_         struct{}
+	// Cut makes a link drop everything from then on, in its own direction only.
+	Cut int `json:"cut,omitempty"`
+	_   struct{}
 }
 
 const maxBudget = 100
@@ -109,7 +111,7 @@ const maxBudget = 100
 func (f *Faults) Kinds() iter.Seq2[string, *int] {
 	return func(yield func(string, *int) bool) {
 		_ = yield("loss", &f.Loss) && yield("dup", &f.Dup) && yield("crash", &f.Crash) && yield("restart", &f.Restart) &&
-			yield("partition", &f.Partition)
+			yield("partition", &f.Partition) && yield("cut", &f.Cut)
 	}
 }
 

@@ -104,6 +104,8 @@ func (s *Story) verb(a *counterexamples.Action) string {
 		return "a partition cuts off " + s.nodeList(a.Nodes)
 	case kernel.Heal:
 		return "the partition heals"
+	case kernel.Cut:
+		return "link " + list(a.Links, s.arrow) + " is cut"
 	case kernel.Fire:
 		return node + " fires"
 	case kernel.Sever:
@@ -147,6 +149,9 @@ func (s *Story) round(a *counterexamples.Action) string {
 	}
 	if len(a.Unsent) > 0 {
 		faults = append(faults, "nothing is sent on "+list(a.Unsent, s.arrow))
+	}
+	for _, link := range a.Links {
+		faults = append(faults, "link "+s.arrow(link)+" is cut")
 	}
 	for _, link := range a.Lost {
 		faults = append(faults, "link "+s.arrow(link)+" loses its message")

@@ -13,7 +13,7 @@ type Verb string
 // The verbs, with the fields of Action that each uses. The others are zero.
 const (
 	Start     Verb = "start"     // Nodes: those that stay asleep.
-	Round     Verb = "round"     // Nodes: those that crash in it. Unsent, Lost.
+	Round     Verb = "round"     // Nodes: those that crash in it. Links: those cut in it. Unsent, Lost.
 	Deliver   Verb = "deliver"   // Link, Message; Node receives.
 	Timeout   Verb = "timeout"   // Node.
 	Move      Verb = "move"      // Node, or -1 for a shared move; Name, Index.
@@ -24,6 +24,7 @@ const (
 	Recover   Verb = "recover"   // Node: it comes back from a restart that struck in mid-step.
 	Partition Verb = "partition" // Nodes: the side without position 0.
 	Heal      Verb = "heal"
+	Cut       Verb = "cut"   // Links: just one.
 	Fire      Verb = "fire"  // Node. Field programs under the fair scheduler; in lock-step they take a Round.
 	Sense     Verb = "sense" // Node, Name, Index: the environment switches a field program's sensors.
 	Sever     Verb = "sever" // Links: the environment takes them from a field program.
@@ -67,7 +68,9 @@ func (a Action) Whole() Action {
 }
 
 // faultVerbs gives the verb of each kind of fault in [model.Faults].
-var faultVerbs = map[string]Verb{"loss": Lose, "dup": Duplicate, "crash": Crash, "restart": Restart, "partition": Partition}
+var faultVerbs = map[string]Verb{
+	"loss": Lose, "dup": Duplicate, "crash": Crash, "restart": Restart, "partition": Partition, "cut": Cut,
+}
 
 // FaultVerbs lists the verbs of the kinds of fault that have a count.
 func FaultVerbs(faults model.Faults) (verbs []string) {
@@ -84,7 +87,7 @@ func (a Action) Spends() model.Faults {
 	spent := model.Faults{Crash: len(a.Crashing), Restart: len(a.Restarting), Loss: len(a.Lost)}
 	switch a.Verb {
 	case Round:
-		spent.Crash = len(a.Nodes)
+		spent.Crash, spent.Cut = len(a.Nodes), len(a.Links)
 	case Start, Deliver, Timeout, Move, Fire:
 	default:
 		for name, count := range spent.Kinds() {

@@ -11,6 +11,7 @@ import (
 func (r asyncRules) addFaults() {
 	for link := range r.Links {
 		r.addLinkFaults(link)
+		r.addCut(link)
 	}
 	for node := range r.Processes {
 		r.addCrash(node)
@@ -40,6 +41,17 @@ func (r asyncRules) addLinkFaults(link int) {
 		}
 		r.add(dup)
 	}
+}
+
+func (r asyncRules) addCut(link int) {
+	if r.budget.Cut == 0 {
+		return
+	}
+	links := []int{link}
+	cut := local(partitionGroups+2+link, Action{Verb: Cut, Links: links},
+		func(c *Control) bool { return c.Used.Cut < r.budget.Cut && !slices.Contains(c.Cut, link) }, func(c *Conditions) { c.cut(links) })
+	cut.Closes = links
+	r.add(cut)
 }
 
 func (r asyncRules) addCrash(node int) {
@@ -91,5 +103,5 @@ func (r asyncRules) addPartitions() {
 		}
 	}
 	r.add(split)
-	r.add(local(partitionGroups+1, Action{Verb: Heal}, (*Control).partitioned, func(c *Conditions) { c.Severed = nil }))
+	r.add(local(partitionGroups+1, Action{Verb: Heal}, (*Control).partitioned, func(c *Conditions) { c.Severed = c.Cut }))
 }

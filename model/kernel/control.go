@@ -30,7 +30,7 @@ func (y *System) ControlOf(c Conditions) *Control {
 	for _, health := range c.Health {
 		text = append(text, byte(health))
 	}
-	for _, link := range c.Severed {
+	for _, link := range slices.Concat(c.Severed, c.Cut) {
 		text = binary.AppendUvarint(text, uint64(link))
 	}
 	var key Value = [2]Value{string(text), c.Used}
@@ -66,7 +66,13 @@ func (c *Control) Status(node int) lts.Status { return c.Health[node] }
 // Calm reports whether the faults are over.
 func (c *Control) Calm() bool { return c.calm }
 
-func (c *Control) partitioned() bool { return len(c.Severed) > 0 }
+func (c *Control) partitioned() bool { return len(c.Severed) > len(c.Cut) }
+
+// cut severs links for good.
+func (c *Conditions) cut(links []int) {
+	with := func(old []int) []int { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(old, links)))) }
+	c.Used.Cut, c.Severed, c.Cut = c.Used.Cut+len(links), with(c.Severed), with(c.Cut)
+}
 
 // Compare implements lts.Control.
 func (c *Control) Compare(other lts.Control) int {
@@ -86,7 +92,7 @@ func (c *Control) Renamed(node, link func(int) int, value func(Value) Value) lts
 		for position, health := range c.Health {
 			next.Health[node(position)] = health
 		}
-		next.Severed, next.Revoked = links(c.Severed), slices.Clone(c.Revoked)
+		next.Severed, next.Cut, next.Revoked = links(c.Severed), links(c.Cut), slices.Clone(c.Revoked)
 		for i, revoked := range c.Revoked {
 			next.Revoked[i].Node, next.Revoked[i].Value = node(revoked.Node), value(revoked.Value)
 		}
@@ -109,9 +115,12 @@ func (c *Control) Mark(node int) (mark uint64) {
 	return mark
 }
 
-// String implements lts.Control.
+// String implements lts.Control. Checkpoints hold digests of it, so what is new may appear only when it is in use.
 func (c *Control) String() string {
 	text := fmt.Sprintf("{%d %d %v}", c.Health, c.Severed, c.Used)
+	if len(c.Cut) > 0 {
+		text += fmt.Sprint(c.Cut)
+	}
 	for _, revoked := range c.Revoked {
 		text += fmt.Sprintf("\n%d %d %s", revoked.Decision, revoked.Node, Encode(revoked.Value))
 	}

@@ -43,8 +43,8 @@ type State struct {
 type Conditions struct {
 	// Health is by position.
 	Health []Health
-	// Severed lists, in ascending order, the links that carry nothing for now.
-	Severed []int
+	// Severed lists, in ascending order, the links that carry nothing for now, and Cut those of them that never will.
+	Severed, Cut []int
 	// Used counts the faults so far.
 	Used model.Faults
 	// Revoked holds the decisions that nodes have made and hold no longer, in the order of [CompareRevoked].
@@ -56,7 +56,7 @@ func (c *Conditions) Compare(other *Conditions) int {
 	if c.Used != other.Used {
 		return cmp.Or(cmp.Compare(c.Used.Total(), other.Used.Total()), Compare(c.Used, other.Used))
 	}
-	return cmp.Or(slices.Compare(c.Health, other.Health), slices.Compare(c.Severed, other.Severed),
+	return cmp.Or(slices.Compare(c.Health, other.Health), slices.Compare(c.Severed, other.Severed), slices.Compare(c.Cut, other.Cut),
 		slices.CompareFunc(c.Revoked, other.Revoked, CompareRevoked))
 }
 

@@ -82,8 +82,8 @@ func (r *syncRules) plainRound(f *lts.Frame, yield func(lts.Outcome) bool) {
 	}
 }
 
-// faultyRounds lets nodes crash, each having sent any subset of its messages, and loses others. Only a message that
-// would arrive can be struck.
+// faultyRounds lets nodes crash, each having sent any subset of its messages, cuts links and loses messages. Only a
+// message that would arrive can be struck.
 func (r *syncRules) faultyRounds(f *lts.Frame, yield func(lts.Outcome) bool) {
 	c, want, a := f.Control.(*Control), wanted(f), Action{Verb: Round}
 	if c.Used == r.budget {
@@ -93,24 +93,27 @@ func (r *syncRules) faultyRounds(f *lts.Frame, yield func(lts.Outcome) bool) {
 	if !r.busy(f, messages) {
 		return
 	}
+	arriving := func(fromCrashing bool, except []int) []int {
+		return where(len(links), func(i int) bool {
+			return messages[i] != nil && !c.Closed(i) && !slices.Contains(except, i) && !slices.Contains(a.Nodes, links[i].To) &&
+				slices.Contains(a.Nodes, links[i].From) == fromCrashing
+		})
+	}
 	running := where(len(c.Health), func(node int) bool { return c.Health[node] == Running })
 	for a.Nodes = range subsets(f, running, r.budget.Crash-c.Used.Crash, want.Nodes) {
-		arriving := func(fromCrashing bool) []int {
-			return where(len(links), func(i int) bool {
-				return messages[i] != nil && !c.Closed(i) && !slices.Contains(a.Nodes, links[i].To) &&
-					slices.Contains(a.Nodes, links[i].From) == fromCrashing
-			})
-		}
-		for a.Lost = range subsets(f, arriving(false), r.budget.Loss-c.Used.Loss, want.Lost) {
-			next := c.with(func(c *Conditions) {
-				c.Used.Crash, c.Used.Loss = c.Used.Crash+len(a.Nodes), c.Used.Loss+len(a.Lost)
-				for _, node := range a.Nodes {
-					c.Health[node] = Crashed
-				}
-			})
-			for a.Unsent = range subsets(f, arriving(true), len(links), want.Unsent) {
-				if a.Faults() > 0 && !r.round(f, a, next, messages, yield) {
-					return
+		for a.Links = range subsets(f, arriving(false, nil), r.budget.Cut-c.Used.Cut, want.Links) {
+			for a.Lost = range subsets(f, arriving(false, a.Links), r.budget.Loss-c.Used.Loss, want.Lost) {
+				next := c.with(func(c *Conditions) {
+					c.Used.Crash, c.Used.Loss = c.Used.Crash+len(a.Nodes), c.Used.Loss+len(a.Lost)
+					for _, node := range a.Nodes {
+						c.Health[node] = Crashed
+					}
+					c.cut(a.Links)
+				})
+				for a.Unsent = range subsets(f, arriving(true, nil), len(links), want.Unsent) {
+					if a.Faults() > 0 && !r.round(f, a, next, messages, yield) {
+						return
+					}
 				}
 			}
 		}
@@ -132,7 +135,8 @@ func (r *syncRules) round(f *lts.Frame, a Action, next *Control, messages []Valu
 		}
 		inbox = inbox[:0]
 		for port, link := range r.network.In(node) {
-			if inbox = append(inbox, messages[link]); slices.Contains(a.Unsent, link) || slices.Contains(a.Lost, link) {
+			inbox = append(inbox, messages[link])
+			if slices.Contains(a.Unsent, link) || slices.Contains(a.Lost, link) || slices.Contains(next.Cut, link) {
 				inbox[port] = nil
 			}
 		}

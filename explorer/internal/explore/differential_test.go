@@ -33,7 +33,7 @@ func TestDifferentialWholeRuns(t *testing.T) {
 	seen := census{}
 	for _, family := range oracle.Searched {
 		kinds := []judge.Kind{judge.Liveness, judge.Liveness, judge.Liveness, judge.Liveness, judge.State, judge.Step}
-		seeds := 150
+		seeds := 200
 		if family == oracle.BranchingSync {
 			kinds, seeds = nil, 300
 		}

@@ -149,7 +149,7 @@ func (m *maker) sync(f Family) spec.Spec {
 		m.table.coins = pick(m.dice, 0, 40, 40)
 		if m.table.coins == 0 || m.chance(30) {
 			m.scope.Setting.Faults = pick(m.dice, model.Faults{Loss: 1}, model.Faults{Crash: 1},
-				model.Faults{Loss: 2}, model.Faults{Loss: 1, Crash: 1})
+				model.Faults{Loss: 2}, model.Faults{Loss: 1, Crash: 1}, model.Faults{Cut: 1}, model.Faults{Loss: 1, Cut: 1})
 		}
 	}
 	return spec.Sync(m.name, randomSync{m.table, m.chance(50)}, pick(m.dice, topology.Rings, topology.Birings, topology.Cliques),

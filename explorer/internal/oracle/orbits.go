@@ -86,7 +86,11 @@ func (g *Graph) permute(s *kernel.State, to []int) *kernel.State {
 	for _, link := range s.Severed {
 		image.Severed = append(image.Severed, g.linkImage(link, to))
 	}
+	for _, link := range s.Cut {
+		image.Cut = append(image.Cut, g.linkImage(link, to))
+	}
 	slices.Sort(image.Severed)
+	slices.Sort(image.Cut)
 	for _, revoked := range s.Revoked {
 		revoked.Node, revoked.Value = to[revoked.Node], rename(revoked.Value)
 		image.Revoked = append(image.Revoked, revoked)

@@ -166,12 +166,15 @@ func (r *reference) sync(p *kernel.Sync, start bool) {
 	for _, a.Nodes = range powerSet(len(r.from.Nodes), budget.Crash-used.Crash, r.running) {
 		arrives := func(i int, fromCrashing bool) bool {
 			link := r.links[i]
-			return messages[i] != nil && r.running(link.To) && !slices.Contains(a.Nodes, link.To) &&
+			return messages[i] != nil && r.running(link.To) && !slices.Contains(a.Nodes, link.To) && !slices.Contains(r.from.Cut, i) &&
 				slices.Contains(a.Nodes, link.From) == fromCrashing
 		}
 		for _, a.Unsent = range powerSet(len(r.links), len(r.links), func(i int) bool { return arrives(i, true) }) {
 			for _, a.Lost = range powerSet(len(r.links), budget.Loss-used.Loss, func(i int) bool { return arrives(i, false) }) {
-				r.steps = append(r.steps, r.round(p, a, messages)...)
+				cuttable := func(i int) bool { return arrives(i, false) && !slices.Contains(a.Lost, i) }
+				for _, a.Links = range powerSet(len(r.links), budget.Cut-used.Cut, cuttable) {
+					r.steps = append(r.steps, r.round(p, a, messages)...)
+				}
 			}
 		}
 	}
@@ -180,10 +183,14 @@ func (r *reference) sync(p *kernel.Sync, start bool) {
 func (r *reference) round(p *kernel.Sync, a kernel.Action, messages []kernel.Value) []kernel.Step {
 	return r.each(a, func(step *kernel.Step, s *kernel.State, coins *kernel.Coins) {
 		s.Used.Crash, s.Used.Loss = s.Used.Crash+len(a.Nodes), s.Used.Loss+len(a.Lost)
+		for _, link := range a.Links {
+			cutLink(s, link)
+		}
 		arriving := make([]kernel.Value, len(messages))
 		for link, message := range messages {
 			if message != nil && !slices.Contains(a.Unsent, link) {
-				if step.Sent = append(step.Sent, kernel.Sent{Link: link, Message: message}); !slices.Contains(a.Lost, link) {
+				step.Sent = append(step.Sent, kernel.Sent{Link: link, Message: message})
+				if !slices.Contains(a.Lost, link) && !slices.Contains(s.Cut, link) {
 					arriving[link] = message
 				}
 			}

@@ -59,19 +59,31 @@ func (r *reference) async(p *kernel.Async, start bool) {
 
 func (r *reference) severing() {
 	budget, used := r.Setting().Faults, r.from.Used
-	r.fault(kernel.Action{Verb: kernel.Heal}, len(r.from.Severed) > 0, func(s *kernel.State) { s.Severed = nil })
-	if len(r.from.Severed) > 0 || used.Partition == budget.Partition {
+	for link := range r.links {
+		r.fault(kernel.Action{Verb: kernel.Cut, Links: []int{link}}, used.Cut < budget.Cut && !slices.Contains(r.from.Cut, link),
+			func(s *kernel.State) { cutLink(s, link) })
+	}
+	split := !slices.Equal(r.from.Severed, r.from.Cut)
+	r.fault(kernel.Action{Verb: kernel.Heal}, split, func(s *kernel.State) { s.Severed = s.Cut })
+	if split || used.Partition == budget.Partition {
 		return
 	}
 	for _, side := range powerSet(len(r.from.Nodes), len(r.from.Nodes), func(node int) bool { return node > 0 }) {
 		var severed []int
 		for i, link := range r.links {
-			if slices.Contains(side, link.From) != slices.Contains(side, link.To) {
+			if slices.Contains(side, link.From) != slices.Contains(side, link.To) || slices.Contains(r.from.Cut, i) {
 				severed = append(severed, i)
 			}
 		}
-		r.fault(kernel.Action{Verb: kernel.Partition, Nodes: side}, severed != nil,
+		r.fault(kernel.Action{Verb: kernel.Partition, Nodes: side}, !slices.Equal(severed, r.from.Cut),
 			func(s *kernel.State) { s.Severed, s.Used.Partition = severed, used.Partition+1 })
+	}
+}
+
+func cutLink(s *kernel.State, link int) {
+	s.Used.Cut, s.Cut = s.Used.Cut+1, slices.Sorted(slices.Values(append(slices.Clone(s.Cut), link)))
+	if !slices.Contains(s.Severed, link) {
+		s.Severed = slices.Sorted(slices.Values(append(slices.Clone(s.Severed), link)))
 	}
 }
 

@@ -93,19 +93,19 @@ func (y *System) FirstSuccessors(s *State, most int) iter.Seq2[Step, error] {
 
 // Forced appends to a list the enabled actions that fairness can force, in a fixed order.
 func (y *System) Forced(s *State, list []Action) ([]Action, error) {
-	return y.actions(s, list, func(r *rule) bool { return !r.Optional })
+	return y.actions(s, list, y.lowered().rules, func(r *rule) bool { return !r.Optional })
 }
 
 // Actions lists the actions enabled in a state, in a fixed order with faults last. It leaves out faults in mid-step,
 // which depend on a step's coins. There can be exponentially many: [System.Strike] draws one.
 func (y *System) Actions(s *State) ([]Action, error) {
-	return y.actions(s, nil, func(r *rule) bool { return !r.Twin })
+	return y.actions(s, nil, y.lowered().rules, func(r *rule) bool { return !r.Twin })
 }
 
-func (y *System) actions(s *State, list []Action, keep func(*rule) bool) ([]Action, error) {
+func (y *System) actions(s *State, list []Action, rules []*rule, keep func(*rule) bool) ([]Action, error) {
 	in := y.interpret(s, new(Coins))
 	err := Guard(func() {
-		for _, r := range y.lowered().rules {
+		for _, r := range rules {
 			if !keep(r) {
 				continue
 			}

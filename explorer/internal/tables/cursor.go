@@ -47,7 +47,8 @@ type Cursor struct {
 	fired    map[firing][]move
 	observed map[[4]uint32]uint32
 	covered  map[any]bool
-	polls    int
+	// polls counts work since the last look at the limits, and sent the messages in the labels of the steps.
+	polls, sent int
 }
 
 // Cursor returns a new cursor.
@@ -68,7 +69,7 @@ func (t *Tables) Cursor() *Cursor {
 func (c *Cursor) Tables() *Tables { return c.t }
 
 func (c *Cursor) begin(from Vector) {
-	c.from, c.steps, c.arena = from, c.steps[:0], c.arena[:0]
+	c.from, c.steps, c.arena, c.sent = from, c.steps[:0], c.arena[:0], 0
 	c.caller.turn++
 }
 
@@ -130,6 +131,7 @@ func (c *Cursor) next() Vector {
 // step is within the bounds.
 func (c *Cursor) emit(label *Label, to Vector, takes int, head uint32) bool {
 	t := c.t
+	c.sent, c.polls = c.sent+len(label.Sent), c.polls+len(label.Sent)/8
 	if bounds := t.sys.Bounds(); len(bounds) > 0 {
 		first := len(bounds)
 		for position, local := range to[:t.nodes] {
@@ -163,9 +165,11 @@ const pollEvery = 1 << 10
 
 // poll lets the limits stop a step with very many outcomes.
 func (c *Cursor) poll() {
-	if c.polls++; c.polls%pollEvery == 0 {
+	if c.polls++; c.polls >= pollEvery {
 		const stepBytes = 250 // With its label, and the room for its list to double.
-		c.t.poll(len(c.steps) * (stepBytes + 12*c.t.Width()))
+		const sentBytes = 48
+		c.polls = 0
+		c.t.poll(len(c.steps)*(stepBytes+12*c.t.Width()) + sentBytes*c.sent)
 	}
 }
 

@@ -13,15 +13,15 @@ const (
 	clearSensor = "clear"
 )
 
-// Alert is what a node exports within one process.
-type Alert struct {
+// alert is what a node exports within one process.
+type alert struct {
 	Hops   model.Distance
 	Parent model.UID
 	// Count is the number of nodes whose way to the origin leads through this one, and Total is the origin's.
 	Count, Total int
 }
 
-type process = field.Process[Alert]
+type process = field.Process[alert]
 
 // State is one node's export. A process's key is the rank of its origin.
 type State struct{ Processes model.Map[int, process] }
@@ -84,7 +84,7 @@ func (p program) Arbitrary(n field.Node, choose field.Chooser) (s State) {
 			}
 			s.Processes = s.Processes.With(key, mark)
 		case 2:
-			a := Alert{Hops: hops(choose.Int(0, p.maxHops))}
+			a := alert{Hops: hops(choose.Int(0, p.maxHops))}
 			if p.counts {
 				a.Parent, a.Count, a.Total = choose.Parent(n), choose.Count(), choose.Count()
 			}
@@ -96,7 +96,7 @@ func (p program) Arbitrary(n field.Node, choose field.Chooser) (s State) {
 
 func (p program) Fire(c field.Context[State]) State { return p.spawn(c, p.alert) }
 
-func (p program) spawn(c field.Context[State], body field.Body[int, Alert]) (next State) {
+func (p program) spawn(c field.Context[State], body field.Body[int, alert]) (next State) {
 	var starts []int
 	if c.Senses(alarmSensor) {
 		starts = []int{c.Rank()}
@@ -111,15 +111,15 @@ func (p program) spawn(c field.Context[State], body field.Body[int, Alert]) (nex
 }
 
 // alert is the body of one process.
-func (p program) alert(key int, c field.Context[Alert]) (Alert, field.Status) {
+func (p program) alert(key int, c field.Context[alert]) (alert, field.Status) {
 	origin := c.Rank() == key
 	source := origin && (!p.sourceNeedsAlarm || c.Senses(alarmSensor))
-	d, parent := field.Gradient(c, func(a Alert) model.Distance { return a.Hops }, source, model.Infinite)
-	a := Alert{Hops: d}
+	d, parent := field.Gradient(c, func(a alert) model.Distance { return a.Hops }, source, model.Infinite)
+	a := alert{Hops: d}
 	if p.counts {
 		a.Parent = parent
-		a.Count = field.Count(c, func(a Alert) (model.UID, int) { return a.Parent, a.Count })
-		a.Total = field.Broadcast(c, func(a Alert) int { return a.Total }, parent, a.Count)
+		a.Count = field.Count(c, func(a alert) (model.UID, int) { return a.Parent, a.Count })
+		a.Total = field.Broadcast(c, func(a alert) int { return a.Total }, parent, a.Count)
 	}
 	return a, field.Decide(origin && c.Senses(clearSensor), d <= hops(p.maxHops), d <= hops(p.emitHops))
 }

@@ -14,7 +14,7 @@ func oneHopShort(p program) field.Program[State] {
 type localTotal struct{ program }
 
 func (p localTotal) Fire(c field.Context[State]) State {
-	return p.spawn(c, func(key int, c field.Context[Alert]) (Alert, field.Status) {
+	return p.spawn(c, func(key int, c field.Context[alert]) (alert, field.Status) {
 		a, status := p.alert(key, c)
 		a.Total = a.Count
 		return a, status

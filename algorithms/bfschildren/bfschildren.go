@@ -6,44 +6,42 @@ import (
 	"github.com/recount-checker/recount/model"
 )
 
-// Kind says what a message is.
-type Kind uint8
+// kind says what a message is.
+type kind uint8
 
-// The kinds of message.
 const (
-	Search Kind = iota
-	Done
+	search kind = iota
+	done
 )
 
 // String returns the kind in lower case.
-func (k Kind) String() string { return enum.Name(k, "search", "done") }
+func (k kind) String() string { return enum.Name(k, "search", "done") }
 
 // Message carries its sender's UID.
 type Message struct {
-	Kind Kind
+	Kind kind
 	From model.UID
 	// Answers ride on a message of either kind on a digraph, where Done says nothing more.
 	Answers model.Seq[flood.Answer] `recount:"omitzero"`
 }
 
-// Stage is how far a node has come.
-type Stage uint8
+// stage is how far a node has come.
+type stage uint8
 
-// The stages.
 const (
-	Unmarked  Stage = iota
-	Waiting         // For some neighbour's message.
-	Reporting       // It sends Done in the next round.
-	Finished
+	unmarked  stage = iota
+	waiting         // For some neighbour's message.
+	reporting       // It sends "done" in the next round.
+	reported
 )
 
 // String returns the stage in lower case.
-func (s Stage) String() string { return enum.Name(s, "unmarked", "waiting", "reporting", "finished") }
+func (s stage) String() string { return enum.Name(s, "unmarked", "waiting", "reporting", "finished") }
 
 // State is one node's state.
 type State struct {
 	UID      model.UID
-	Stage    Stage
+	Stage    stage
 	Fresh    bool       // It was marked in the last round, and is yet to search.
 	Parent   model.UID  // Zero at the root, and until the node is marked.
 	Up       model.Port // The port at which the parent is heard, or -1.
@@ -65,7 +63,7 @@ func (Algorithm) Knows() model.Knowledge {
 func (Algorithm) Start(n model.Node) State {
 	s := State{UID: n.UID(), Up: -1, Unheard: n.OutPorts(), Directed: n.Directed()}
 	if n.IsRoot() {
-		s.Stage, s.Fresh = Waiting, true
+		s.Stage, s.Fresh = waiting, true
 	}
 	return s
 }
@@ -76,9 +74,9 @@ func (Algorithm) Send(s State, out model.Port) (Message, bool) {
 		return s.sendOneWay()
 	}
 	if out == s.Up {
-		return Message{Kind: Done, From: s.UID}, s.Stage == Reporting
+		return Message{Kind: done, From: s.UID}, s.Stage == reporting
 	}
-	return Message{Kind: Search, From: s.UID}, s.Fresh
+	return Message{Kind: search, From: s.UID}, s.Fresh
 }
 
 // Step joins the tree at the first search, and counts the neighbours heard from.
@@ -89,24 +87,24 @@ func (Algorithm) Step(s State, in model.Round[Message]) State {
 	}
 	for from, m := range in.All() {
 		s.Unheard--
-		if m.Kind == Done {
+		if m.Kind == done {
 			s.Children = s.Children.With(m.From)
 		} else {
 			s.searched(from, m.From)
 		}
 	}
 	switch {
-	case s.Stage == Waiting && s.Unheard == 0 && s.Parent != 0:
-		s.Stage = Reporting
-	case s.Stage != Unmarked && s.Unheard == 0:
-		s.Stage = Finished
+	case s.Stage == waiting && s.Unheard == 0 && s.Parent != 0:
+		s.Stage = reporting
+	case s.Stage != unmarked && s.Unheard == 0:
+		s.Stage = reported
 	}
 	return s
 }
 
 // searched takes the least sender of the first round with a search for the parent.
 func (s *State) searched(from model.Port, by model.UID) {
-	if s.Stage == Unmarked || s.Fresh && by < s.Parent {
-		s.Stage, s.Fresh, s.Parent, s.Up = Waiting, true, by, from
+	if s.Stage == unmarked || s.Fresh && by < s.Parent {
+		s.Stage, s.Fresh, s.Parent, s.Up = waiting, true, by, from
 	}
 }

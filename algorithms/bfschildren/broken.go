@@ -5,11 +5,11 @@ import "github.com/recount-checker/recount/model"
 type reportsAtOnce struct{ Algorithm }
 
 func (a reportsAtOnce) Step(s State, in model.Round[Message]) State {
-	if s.Stage == Reporting {
-		s.Stage = Finished
+	if s.Stage == reporting {
+		s.Stage = reported
 	}
 	if s = a.Algorithm.Step(s, in); s.Fresh {
-		s.Stage = Reporting
+		s.Stage = reporting
 	}
 	return s
 }
@@ -18,7 +18,7 @@ type adoptsSearchers struct{ Algorithm }
 
 func (a adoptsSearchers) Step(s State, in model.Round[Message]) State {
 	for _, m := range in.All() {
-		if s.Stage != Unmarked {
+		if s.Stage != unmarked {
 			s.Children = s.Children.With(m.From)
 		}
 	}

@@ -6,9 +6,9 @@ import (
 )
 
 func (s State) sendOneWay() (Message, bool) {
-	m := Message{Kind: Done, From: s.UID, Answers: s.Relay.Fresh}
+	m := Message{Kind: done, From: s.UID, Answers: s.Relay.Fresh}
 	if s.Fresh {
-		m.Kind = Search
+		m.Kind = search
 	}
 	return m, s.Fresh || m.Answers.Len() > 0
 }
@@ -17,20 +17,20 @@ func (s State) sendOneWay() (Message, bool) {
 func (s State) stepOneWay(in model.Round[Message]) State {
 	s.Relay = s.Relay.Sent()
 	for from, m := range in.All() {
-		if m.Kind == Search {
+		if m.Kind == search {
 			s.searched(from, m.From)
 		}
 	}
 	for from, m := range in.All() {
-		if m.Kind == Search && (!s.Fresh || from != s.Up) {
+		if m.Kind == search && (!s.Fresh || from != s.Up) {
 			s.hear(flood.Answer{From: s.UID, To: m.From, In: from})
 		}
 		for answer := range m.Answers.All() {
 			s.hear(answer)
 		}
 	}
-	if s.Stage == Waiting && s.Unheard == 0 {
-		if s.Stage = Finished; s.Parent != 0 {
+	if s.Stage == waiting && s.Unheard == 0 {
+		if s.Stage = reported; s.Parent != 0 {
 			s.hear(flood.Answer{From: s.UID, To: s.Parent, In: s.Up, Child: true})
 		}
 	}

@@ -26,9 +26,9 @@ var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 5)).
 
 func parent(s State) (model.UID, bool) { return s.Parent, s.Parent != 0 }
 
-func finished(s State) bool { return s.Stage == Finished }
+func finished(s State) bool { return s.Stage == reported }
 
-func isRoot(s State) bool { return s.Stage != Unmarked && s.Parent == 0 }
+func isRoot(s State) bool { return s.Stage != unmarked && s.Parent == 0 }
 
 // family is a node's pointers.
 type family struct {
@@ -83,5 +83,5 @@ func define(algorithm model.Sync[State, Message]) spec.Spec {
 		properties.RoundBound(func(f properties.Facts) properties.Range {
 			return properties.AtMost(mostRounds(f))
 		}).Stating("at most 2e+1 rounds, where e is the most hops from the root to a node; on a digraph, (e+1)(D+1)+1"),
-	).With(spec.MessageKinds(func(m Message) Kind { return m.Kind }, Search, Done))
+	).With(spec.MessageKinds(func(m Message) kind { return m.Kind }, search, done))
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/recount-checker/recount/model"
 )
 
-// Item is a search or a "done" in one node's tree.
-type Item struct {
+// entry is a search or a "done" in one node's tree.
+type entry struct {
 	Root    model.UID
 	Largest model.UID // For a "done", the largest UID in the sender's subtree. Zero for a search.
 }
@@ -17,13 +17,13 @@ type Item struct {
 // Message is all the items for one port in one round.
 type Message struct {
 	From  model.UID
-	Items model.Seq[Item]
+	Items model.Seq[entry]
 	// Answers take the place of every "done" on a digraph.
 	Answers model.Seq[flood.Answer] `recount:"omitzero"`
 }
 
-// Tree is a node's part in one search.
-type Tree struct {
+// tree is a node's part in one search.
+type tree struct {
 	Up      model.Port // The port at which the parent is heard, or -1 at the root.
 	Fresh   bool       // The node joined in the last round, and is yet to search.
 	Unheard int        // The outgoing links that have had no answer yet.
@@ -35,7 +35,7 @@ type Tree struct {
 type State struct {
 	UID    model.UID
 	Degree int
-	Trees  model.Map[model.UID, Tree] // By root, from when the node joins until it has reported.
+	Trees  model.Map[model.UID, tree] // By root, from when the node joins until it has reported.
 	Status model.Status
 	// On a digraph a search may come after the node has reported, so it keeps its trees.
 	Directed bool        `recount:"omitzero"`
@@ -61,9 +61,9 @@ func (Algorithm) Send(s State, out model.Port) (Message, bool) {
 	for root, t := range s.Trees.All() {
 		switch {
 		case !s.Directed && out == t.Up && t.Unheard == 0:
-			m.Items = m.Items.Append(Item{root, t.Largest})
+			m.Items = m.Items.Append(entry{root, t.Largest})
 		case t.Fresh && (s.Directed || out != t.Up):
-			m.Items = m.Items.Append(Item{Root: root})
+			m.Items = m.Items.Append(entry{Root: root})
 		}
 	}
 	return m, m.Items.Len()+m.Answers.Len() > 0
@@ -74,7 +74,7 @@ func (Algorithm) Step(s State, in model.Round[Message]) State {
 	if s.Directed {
 		return s.stepOneWay(in)
 	}
-	trees := map[model.UID]Tree{}
+	trees := map[model.UID]tree{}
 	for root, t := range s.Trees.All() {
 		if t.Fresh = false; t.Unheard > 0 || root == s.UID {
 			trees[root] = t
@@ -99,16 +99,16 @@ func (Algorithm) Step(s State, in model.Round[Message]) State {
 	return s.keeping(trees)
 }
 
-func (s State) keeping(trees map[model.UID]Tree) State {
-	s.Trees = model.Map[model.UID, Tree]{}
+func (s State) keeping(trees map[model.UID]tree) State {
+	s.Trees = model.Map[model.UID, tree]{}
 	for _, root := range slices.Sorted(maps.Keys(trees)) {
 		s.Trees = s.Trees.With(root, trees[root])
 	}
 	return s
 }
 
-func (s State) join(up model.Port) Tree {
-	return Tree{Up: up, Fresh: true, Unheard: s.Degree, Largest: s.UID}
+func (s State) join(up model.Port) tree {
+	return tree{Up: up, Fresh: true, Unheard: s.Degree, Largest: s.UID}
 }
 
 func outcome(uid, largest model.UID) model.Status {

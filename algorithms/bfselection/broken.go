@@ -16,7 +16,7 @@ type haltsOnDeciding struct{ Algorithm }
 
 func (a haltsOnDeciding) Step(s State, in model.Round[Message]) State {
 	if s = a.Algorithm.Step(s, in); s.Status != model.Unknown {
-		s.Trees = model.Map[model.UID, Tree]{}
+		s.Trees = model.Map[model.UID, tree]{}
 	}
 	return s
 }

@@ -36,15 +36,15 @@ func (s State) stepOneWay(in model.Round[Message]) State {
 			s.Status = outcome(s.UID, t.Largest)
 		case t.Parent != 0:
 			hear(flood.Answer{Root: root, From: s.UID, To: t.Parent, In: t.Up, Child: true, Largest: t.Largest})
-			trees[root] = Tree{Up: t.Up}
+			trees[root] = tree{Up: t.Up}
 		}
 	}
 	return s.keeping(trees)
 }
 
 // joinOneWay returns the node's trees, with those whose first search has just come. The parent is its least sender.
-func (s State) joinOneWay(in model.Round[Message]) map[model.UID]Tree {
-	trees := map[model.UID]Tree{}
+func (s State) joinOneWay(in model.Round[Message]) map[model.UID]tree {
+	trees := map[model.UID]tree{}
 	for root, t := range s.Trees.All() {
 		t.Fresh = false
 		trees[root] = t

@@ -5,7 +5,7 @@ import "github.com/recount-checker/recount/model"
 type shortTimeout struct{ Algorithm }
 
 func (a shortTimeout) Timer(s State) model.Timer {
-	if s.Role == Challenging {
+	if s.Role == challenging {
 		return model.TimerAnyTime
 	}
 	return a.Algorithm.Timer(s)
@@ -14,7 +14,7 @@ func (a shortTimeout) Timer(s State) model.Timer {
 type neverSuspects struct{ Algorithm }
 
 func (a neverSuspects) Timer(s State) model.Timer {
-	if s.Role == Following {
+	if s.Role == following {
 		return model.TimerOff
 	}
 	return a.Algorithm.Timer(s)

@@ -8,34 +8,32 @@ import (
 // Message is a challenge, its answer, or a new leader's announcement.
 type Message uint8
 
-// The messages.
 const (
-	Election Message = iota
-	Alive
-	Coordinator
+	election Message = iota
+	alive
+	coordinator
 )
 
 // String returns the message in lower case.
 func (m Message) String() string { return enum.Name(m, "election", "alive", "coordinator") }
 
-// Role is what a node is doing.
-type Role uint8
+// role is what a node is doing.
+type role uint8
 
-// The roles.
 const (
-	Challenging Role = iota // No larger node has answered yet.
-	Waiting                 // One has, and an announcement should follow.
-	Following
-	Leading
+	challenging role = iota // No larger node has answered yet.
+	waiting                 // One has, and an announcement should follow.
+	following
+	leading
 )
 
 // String returns the role in lower case.
-func (r Role) String() string { return enum.Name(r, "challenging", "waiting", "following", "leading") }
+func (r role) String() string { return enum.Name(r, "challenging", "waiting", "following", "leading") }
 
 // State is one node's state.
 type State struct {
 	UID    model.UID
-	Role   Role
+	Role   role
 	Leader model.UID // Zero during an election.
 }
 
@@ -50,7 +48,7 @@ func (Algorithm) Start(n model.Outbox[Message]) State { return challenge(n) }
 
 // Timer runs on every node but the leader, and outlasts any delay.
 func (Algorithm) Timer(s State) model.Timer {
-	if s.Role == Leading {
+	if s.Role == leading {
 		return model.TimerOff
 	}
 	return model.TimerWhenQuiet
@@ -58,7 +56,7 @@ func (Algorithm) Timer(s State) model.Timer {
 
 // Timeout takes silence for a crash: of every larger node after a challenge, and otherwise of the leader.
 func (Algorithm) Timeout(s State, n model.Outbox[Message]) State {
-	if s.Role == Challenging {
+	if s.Role == challenging {
 		return lead(n)
 	}
 	return challenge(n)
@@ -67,17 +65,17 @@ func (Algorithm) Timeout(s State, n model.Outbox[Message]) State {
 // Receive answers a smaller node, and yields to a larger.
 func (Algorithm) Receive(s State, from model.Port, m Message, n model.Outbox[Message]) State {
 	switch sender := n.NeighbourUID(from); {
-	case m == Election && s.Role == Leading:
-		n.Send(from, Coordinator)
-	case m == Election:
-		n.Send(from, Alive)
-		if s.Role == Following {
+	case m == election && s.Role == leading:
+		n.Send(from, coordinator)
+	case m == election:
+		n.Send(from, alive)
+		if s.Role == following {
 			s = challenge(n)
 		}
-	case m == Alive && s.Role == Challenging:
-		s.Role = Waiting
-	case m == Coordinator && sender > s.UID:
-		s.Role, s.Leader = Following, sender
+	case m == alive && s.Role == challenging:
+		s.Role = waiting
+	case m == coordinator && sender > s.UID:
+		s.Role, s.Leader = following, sender
 	}
 	return s
 }
@@ -86,7 +84,7 @@ func challenge(n model.Outbox[Message]) State {
 	rivals := 0
 	for port := range model.Port(n.OutPorts()) {
 		if n.NeighbourUID(port) > n.UID() {
-			n.Send(port, Election)
+			n.Send(port, election)
 			rivals++
 		}
 	}
@@ -97,6 +95,6 @@ func challenge(n model.Outbox[Message]) State {
 }
 
 func lead(n model.Outbox[Message]) State {
-	n.Broadcast(Coordinator)
-	return State{UID: n.UID(), Role: Leading, Leader: n.UID()}
+	n.Broadcast(coordinator)
+	return State{UID: n.UID(), Role: leading, Leader: n.UID()}
 }

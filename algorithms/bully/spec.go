@@ -22,7 +22,7 @@ var Spec = define(Algorithm{}).Describe(doc).
 		define(neverSuspects{}).Default(strongly))
 
 func status(s State) model.Status {
-	return [...]model.Status{Following: model.Follower, Leading: model.Leader}[s.Role]
+	return [...]model.Status{following: model.Follower, leading: model.Leader}[s.Role]
 }
 
 // standing is a node's UID and whether it leads.
@@ -31,7 +31,7 @@ type standing struct {
 	Leads bool
 }
 
-func standingOf(s State) standing { return standing{s.UID, s.Role == Leading} }
+func standingOf(s State) standing { return standing{s.UID, s.Role == leading} }
 
 func largestAliveLeads(w properties.World[standing]) error {
 	var smaller standing
@@ -64,5 +64,5 @@ func define(algorithm model.Async[State, Message]) spec.Spec {
 		properties.MaxUIDElected(status),
 		properties.Termination(),
 	).DefaultFor("eventually-leader", strongly).
-		With(spec.MessageKinds(func(m Message) Message { return m }, Election, Alive, Coordinator))
+		With(spec.MessageKinds(func(m Message) Message { return m }, election, alive, coordinator))
 }

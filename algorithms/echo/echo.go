@@ -8,10 +8,9 @@ import (
 // Message is an explorer or an echo.
 type Message uint8
 
-// The messages.
 const (
-	Explorer Message = iota
-	Echo
+	explorer Message = iota
+	echo
 )
 
 // String returns the message in lower case.
@@ -35,7 +34,7 @@ func (Algorithm) Knows() model.Knowledge { return model.KnowsRoot }
 // Start has the root explore.
 func (Algorithm) Start(n model.Outbox[Message]) State {
 	if n.IsRoot() {
-		n.Broadcast(Explorer)
+		n.Broadcast(explorer)
 	}
 	return State{Root: n.IsRoot(), Parent: noPort, Unheard: n.InPorts()}
 }
@@ -46,12 +45,12 @@ func (Algorithm) Receive(s State, from model.Port, _ Message, n model.Outbox[Mes
 		s.Parent = from
 		for port := range model.Port(n.OutPorts()) {
 			if port != from {
-				n.Send(port, Explorer)
+				n.Send(port, explorer)
 			}
 		}
 	}
 	if s.Unheard--; s.Unheard == 0 && !s.Root {
-		n.Send(s.Parent, Echo)
+		n.Send(s.Parent, echo)
 	}
 	return s
 }

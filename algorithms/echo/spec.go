@@ -32,5 +32,5 @@ func define(algorithm model.Async[State, Message]) spec.Spec {
 		wave.RootFinishesLast(isRoot, finished),
 		properties.NoDeadlock(finished),
 	).Offer(properties.Termination(), properties.FewestHops(parent)).
-		With(spec.MessageKinds(func(m Message) Message { return m }, Explorer, Echo))
+		With(spec.MessageKinds(func(m Message) Message { return m }, explorer, echo))
 }

@@ -126,7 +126,7 @@ func (s State) tick() State {
 		if s.Exit != noPort {
 			s.Tree = s.Tree.With(s.Exit)
 		}
-		s.Best, s.Exit = Key{}, noPort
+		s.Best, s.Exit = key{}, noPort
 	case 3*s.Size + 2:
 		s.Clock, s.Send = 0, Probe
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/recount-checker/recount/model"
 )
 
-// Key names an edge and ranks it by its Weight, and then by the Low and the High UID of its ends. The zero value is no
+// key names an edge and ranks it by its Weight, and then by the Low and the High UID of its ends. The zero value is no
 // edge.
-type Key = kruskal.Key
+type key = kruskal.Key
 
 // Kind says what a message is.
 type Kind uint8
@@ -32,7 +32,7 @@ type Message struct {
 	Kind      Kind
 	From      model.UID // In a Probe.
 	Component model.UID // In a Probe or a Rename.
-	Edge      Key       // In a Report or a Choice.
+	Edge      key       // In a Report or a Choice.
 }
 
 // noPort is the parent of a head, and the exit of a node with no edge out of its component.
@@ -48,7 +48,7 @@ type State struct {
 
 	Clock   int        // The rounds of this level that are over.
 	Send    Kind       // What it sends in the next round.
-	Best    Key        // The least outgoing edge that it knows of.
+	Best    key        // The least outgoing edge that it knows of.
 	Exit    model.Port // The port of Best, while that is an edge of its own.
 	Unheard int        // The children that are yet to report.
 

@@ -5,7 +5,7 @@ import "github.com/recount-checker/recount/model"
 type answersEarly struct{ Algorithm }
 
 func (a answersEarly) Receive(s State, from model.Port, m Message, n model.Outbox[Message]) State {
-	if m.Kind == Test {
+	if m.Kind == test {
 		m.Level = 0
 	}
 	return a.Algorithm.Receive(s, from, m, n)
@@ -15,6 +15,6 @@ type dropsEarly struct{ Algorithm }
 
 func (a dropsEarly) Receive(s State, from model.Port, m Message, n model.Outbox[Message]) State {
 	s = a.Algorithm.Receive(s, from, m, n)
-	s.Deferred = model.Seq[Arrival]{}
+	s.Deferred = model.Seq[arrival]{}
 	return s
 }

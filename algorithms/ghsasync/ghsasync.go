@@ -29,7 +29,7 @@ func (Algorithm) Start(n model.Outbox[Message]) State {
 // Receive queues the message, and handles the oldest that is ready until none is.
 func (Algorithm) Receive(s State, from model.Port, m Message, n model.Outbox[Message]) State {
 	p := process{s, n}
-	queue := append(slices.Collect(s.Deferred.All()), Arrival{from, m})
+	queue := append(slices.Collect(s.Deferred.All()), arrival{from, m})
 	for next := slices.IndexFunc(queue, p.ready); next >= 0; next = slices.IndexFunc(queue, p.ready) {
 		p.handle(queue[next].From, queue[next].Message)
 		queue = slices.Delete(queue, next, next+1)
@@ -45,13 +45,13 @@ type process struct {
 }
 
 // ready is false where the paper puts a message back at the end of the queue.
-func (p *process) ready(a Arrival) bool {
+func (p *process) ready(a arrival) bool {
 	switch m := a.Message; m.Kind {
-	case Connect:
+	case connect:
 		return m.Level < p.Level || !p.basic(a.From)
-	case Test:
+	case test:
 		return m.Level <= p.Level // Otherwise this node may be in the sender's fragment without knowing it yet.
-	case Report:
+	case report:
 		return a.From != p.Inward || !p.Finding
 	default:
 		return true
@@ -60,28 +60,28 @@ func (p *process) ready(a Arrival) bool {
 
 func (p *process) handle(from model.Port, m Message) {
 	switch m.Kind {
-	case Connect:
+	case connect:
 		p.onConnect(from, m.Level)
-	case Initiate:
+	case initiate:
 		p.onInitiate(from, m)
-	case Test:
+	case test:
 		p.onTest(from, m.Edge)
-	case Accept:
+	case accept:
 		p.Testing = noPort
 		p.consider(p.key(from), from)
-	case Reject:
+	case reject:
 		p.Rejected = p.Rejected.With(from)
 		p.test()
-	case Report:
+	case report:
 		p.onReport(from, m.Edge)
-	case ChangeRoot:
+	case changeRoot:
 		p.changeRoot()
 	}
 }
 
 func (p *process) onConnect(from model.Port, level int) {
 	if level >= p.Level {
-		p.node.Send(from, Message{Initiate, p.Level + 1, p.key(from), true})
+		p.node.Send(from, Message{initiate, p.Level + 1, p.key(from), true})
 		return
 	}
 	p.Branches = p.Branches.With(from)
@@ -90,7 +90,7 @@ func (p *process) onConnect(from model.Port, level int) {
 
 func (p *process) onInitiate(from model.Port, m Message) {
 	p.Level, p.Core, p.Finding, p.Inward = m.Level, m.Edge, m.Finding, from
-	p.Best, p.Exit = Key{}, noPort
+	p.Best, p.Exit = key{}, noPort
 	for port := range p.Branches.All() {
 		if port != from {
 			p.initiate(port)
@@ -102,7 +102,7 @@ func (p *process) onInitiate(from model.Port, m Message) {
 }
 
 func (p *process) initiate(port model.Port) {
-	p.node.Send(port, Message{Initiate, p.Level, p.Core, p.Finding})
+	p.node.Send(port, Message{initiate, p.Level, p.Core, p.Finding})
 	if p.Finding {
 		p.Unheard++
 	}
@@ -112,13 +112,13 @@ func (p *process) test() {
 	if p.Testing = p.leastBasic(); p.Testing == noPort {
 		p.report()
 	} else {
-		p.node.Send(p.Testing, Message{Kind: Test, Level: p.Level, Edge: p.Core})
+		p.node.Send(p.Testing, Message{Kind: test, Level: p.Level, Edge: p.Core})
 	}
 }
 
-func (p *process) onTest(from model.Port, core Key) {
+func (p *process) onTest(from model.Port, core key) {
 	if core != p.Core {
-		p.node.Send(from, Message{Kind: Accept})
+		p.node.Send(from, Message{Kind: accept})
 		return
 	}
 	if p.basic(from) {
@@ -127,11 +127,11 @@ func (p *process) onTest(from model.Port, core Key) {
 	if from == p.Testing {
 		p.test() // The two tests crossed, and each answers the other.
 	} else {
-		p.node.Send(from, Message{Kind: Reject})
+		p.node.Send(from, Message{Kind: reject})
 	}
 }
 
-func (p *process) consider(edge Key, via model.Port) {
+func (p *process) consider(edge key, via model.Port) {
 	if edge.Before(p.Best) {
 		p.Best, p.Exit = edge, via
 	}
@@ -141,12 +141,12 @@ func (p *process) consider(edge Key, via model.Port) {
 func (p *process) report() {
 	if p.Finding && p.Unheard == 0 && p.Testing == noPort {
 		p.Finding = false
-		p.node.Send(p.Inward, Message{Kind: Report, Edge: p.Best})
+		p.node.Send(p.Inward, Message{Kind: report, Edge: p.Best})
 	}
 }
 
 // onReport hears from a child, or from the other end of the core. The side with the lesser edge connects.
-func (p *process) onReport(from model.Port, edge Key) {
+func (p *process) onReport(from model.Port, edge key) {
 	switch {
 	case from != p.Inward:
 		p.Unheard--
@@ -162,7 +162,7 @@ func (p *process) changeRoot() {
 	switch {
 	case p.Exit == noPort: // Only a fault brings the request to a node that found no edge.
 	case p.Branches.Has(p.Exit):
-		p.node.Send(p.Exit, Message{Kind: ChangeRoot})
+		p.node.Send(p.Exit, Message{Kind: changeRoot})
 	default:
 		p.connect(p.Exit)
 	}
@@ -170,12 +170,12 @@ func (p *process) changeRoot() {
 
 func (p *process) connect(port model.Port) {
 	p.Branches = p.Branches.With(port)
-	p.node.Send(port, Message{Kind: Connect, Level: p.Level})
+	p.node.Send(port, Message{Kind: connect, Level: p.Level})
 }
 
 func (p *process) basic(port model.Port) bool { return !p.Branches.Has(port) && !p.Rejected.Has(port) }
 
-func (p *process) key(port model.Port) Key {
+func (p *process) key(port model.Port) key {
 	return kruskal.KeyOf(p.node.Weight(port), p.node.UID(), p.node.NeighbourUID(port))
 }
 

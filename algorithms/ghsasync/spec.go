@@ -34,5 +34,5 @@ func define(algorithm model.Async[State, Message]) spec.Spec {
 		kruskal.SafeEdges(branches, 1),
 		properties.NoDeadlock(idle),
 	)...).Offer(election.Liveness(status)...).
-		With(spec.MessageKinds(func(m Message) Kind { return m.Kind }, Connect, Initiate, Test, Accept, Reject, Report, ChangeRoot))
+		With(spec.MessageKinds(func(m Message) kind { return m.Kind }, connect, initiate, test, accept, reject, report, changeRoot))
 }

@@ -13,10 +13,10 @@ func (a halting) Step(s State, in model.Round[Message]) State {
 		return s
 	}
 	if s = a.Algorithm.Step(s, in); s.Status == model.Leader {
-		s.Send[0] = Message{UID: s.UID, Direction: Report}
+		s.Send[0] = Message{UID: s.UID, Direction: report}
 	}
 	for from, m := range in.All() {
-		if m.Direction == Report {
+		if m.Direction == report {
 			s.Status, s.Send[from.Opposite()] = model.Follower, m
 		}
 	}

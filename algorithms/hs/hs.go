@@ -12,7 +12,7 @@ type Direction uint8
 const (
 	Out Direction = iota + 1
 	In
-	Report // Only in hs-halting: the leader's UID, on its lap to say that the election is over.
+	report // Only in hs-halting: the leader's UID, on its lap to say that the election is over.
 )
 
 // String returns the direction in lower case.

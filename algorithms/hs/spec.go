@@ -74,5 +74,5 @@ func defineHalting(algorithm model.Sync[State, Message]) spec.Spec {
 		}).Stating("at most 8n(1+⌈lg n⌉)+n messages"),
 		properties.RoundBound(func(f properties.Facts) properties.Range { return properties.Exactly(rounds(f.Nodes()) + f.Nodes()) }).
 			Stating("exactly 2(2^⌈lg n⌉-1)+2n rounds"),
-	)...).With(spec.MessageKinds(direction, Out, In, Report))
+	)...).With(spec.MessageKinds(direction, Out, In, report))
 }

@@ -5,7 +5,7 @@ import "github.com/recount-checker/recount/model"
 type leaderObeysReport struct{ Algorithm }
 
 func (a leaderObeysReport) Step(s State, in model.Round[Message]) State {
-	if got, _ := in.From(0); got.Kind == Report && s.Status == model.Leader {
+	if got, _ := in.From(0); got.Kind == report && s.Status == model.Leader {
 		s.Status = model.Unknown
 	}
 	return a.Algorithm.Step(s, in)

@@ -32,5 +32,5 @@ func define(algorithm model.Sync[State, Message]) spec.Spec {
 		properties.RoundBound(func(f properties.Facts) properties.Range {
 			return properties.Exactly(2 * f.Nodes())
 		}).Stating("exactly 2n rounds"),
-	)...).With(spec.MessageKinds(func(m Message) Kind { return m.Kind }, Token, Report))
+	)...).With(spec.MessageKinds(func(m Message) kind { return m.Kind }, token, report))
 }

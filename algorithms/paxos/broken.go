@@ -5,10 +5,10 @@ import "github.com/recount-checker/recount/model"
 type ignoresAccepted struct{ Algorithm }
 
 func (a ignoresAccepted) Receive(s State, from model.Port, m Message, n model.Outbox[Message]) State {
-	if m.Kind == Promise {
-		m.Proposal = Proposal{}
-		if s.Awaits == Promise {
-			s.Best = Proposal{}
+	if m.Kind == promise {
+		m.Proposal = proposal{}
+		if s.Awaits == promise {
+			s.Best = proposal{}
 		}
 	}
 	return a.Algorithm.Receive(s, from, m, n)

@@ -9,42 +9,42 @@ import (
 
 const proposers = 2
 
-// Kind says what a message is.
-type Kind uint8
+// kind says what a message is.
+type kind uint8
 
 // The kinds of message, in the order of a ballot. The zero value is no message.
 const (
-	Prepare Kind = iota + 1
-	Promise
-	Accept
-	Accepted
+	prepare kind = iota + 1
+	promise
+	accept
+	accepted
 )
 
 // String returns the kind in lower case.
-func (k Kind) String() string {
+func (k kind) String() string {
 	return enum.Name(k, "none", "prepare", "promise", "accept", "accepted")
 }
 
-// Proposal is a value put forward in a ballot. The zero value is none.
-type Proposal struct{ Ballot, Value int }
+// proposal is a value put forward in a ballot. The zero value is none.
+type proposal struct{ Ballot, Value int }
 
 // Message belongs to one ballot.
 type Message struct {
-	Kind     Kind
+	Kind     kind
 	Ballot   int
-	Proposal Proposal // In a promise, the last one accepted. In an accept, the one to accept.
+	Proposal proposal // In a promise, the last one accepted. In an accept, the one to accept.
 }
 
 // State is one node's state: an acceptor's, and then a proposer's.
 type State struct {
 	Promised int
-	Accepted Proposal
+	Accepted proposal
 
 	Proposer int  // 1 or 2, which is also its own value, or zero on the other nodes.
 	Ballot   int  // The last that it started. Proposer 1 has the odd ones.
-	Awaits   Kind // The replies that it is collecting.
+	Awaits   kind // The replies that it is collecting.
 	Replies  model.Set[model.NodeID]
-	Best     Proposal // The highest that a promise reported, and then its own.
+	Best     proposal // The highest that a promise reported, and then its own.
 	Chosen   int      // The value that it knows to be chosen, or zero.
 }
 
@@ -77,13 +77,13 @@ func (a Algorithm) Timer(s State) model.Timer {
 // Timeout starts a ballot.
 func (Algorithm) Timeout(s State, n model.Outbox[Message]) State {
 	s = s.stable()
-	s.Ballot, s.Awaits = s.nextBallot(), Promise
-	return s.ask(Message{Kind: Prepare, Ballot: s.Ballot}, n)
+	s.Ballot, s.Awaits = s.nextBallot(), promise
+	return s.ask(Message{Kind: prepare, Ballot: s.Ballot}, n)
 }
 
 // Receive gives a reply to the proposer, and a request to the acceptor.
 func (Algorithm) Receive(s State, from model.Port, m Message, n model.Outbox[Message]) State {
-	if m.Kind == Promise || m.Kind == Accepted {
+	if m.Kind == promise || m.Kind == accepted {
 		return s.collect(n.NeighbourID(from), m, n)
 	}
 	s, reply, granted := s.answer(m)
@@ -114,11 +114,11 @@ func (s State) answer(m Message) (next State, reply Message, granted bool) {
 		return s, Message{}, false
 	}
 	s.Promised = m.Ballot
-	if m.Kind == Prepare {
-		return s, Message{Promise, m.Ballot, s.Accepted}, true
+	if m.Kind == prepare {
+		return s, Message{promise, m.Ballot, s.Accepted}, true
 	}
 	s.Accepted = m.Proposal
-	return s, Message{Kind: Accepted, Ballot: m.Ballot}, true
+	return s, Message{Kind: accepted, Ballot: m.Ballot}, true
 }
 
 // ask puts a request to every acceptor, the node's own included.
@@ -144,10 +144,10 @@ func (s State) collect(acceptor model.NodeID, m Message, n model.Outbox[Message]
 	}
 	value := cmp.Or(s.Best.Value, s.Proposer)
 	s = s.stable()
-	if m.Kind == Accepted {
+	if m.Kind == accepted {
 		s.Chosen = value
 		return s
 	}
-	s.Awaits, s.Best = Accepted, Proposal{s.Ballot, value}
-	return s.ask(Message{Accept, s.Ballot, s.Best}, n)
+	s.Awaits, s.Best = accepted, proposal{s.Ballot, value}
+	return s.ask(Message{accept, s.Ballot, s.Best}, n)
 }

@@ -37,7 +37,7 @@ func define(vary func(Algorithm) async) spec.Spec {
 			properties.Eventually("eventually-chosen", properties.Some(learnt)).Stating("every fair run chooses a value"),
 		).With(
 			spec.Symmetric(),
-			spec.MessageKinds(func(m Message) Kind { return m.Kind }, Prepare, Promise, Accept, Accepted),
+			spec.MessageKinds(func(m Message) kind { return m.Kind }, prepare, promise, accept, accepted),
 		)
 	})
 }

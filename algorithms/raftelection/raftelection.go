@@ -5,41 +5,39 @@ import (
 	"github.com/recount-checker/recount/model"
 )
 
-// Role is a node's part in its current term.
-type Role uint8
+// role is a node's part in its current term.
+type role uint8
 
-// The roles.
 const (
-	Follower Role = iota
-	Candidate
-	Leader
+	follower role = iota
+	candidate
+	leader
 )
 
 // String returns the role in lower case.
-func (r Role) String() string { return enum.Name(r, "follower", "candidate", "leader") }
+func (r role) String() string { return enum.Name(r, "follower", "candidate", "leader") }
 
-// Kind says what a message is.
-type Kind uint8
+// kind says what a message is.
+type kind uint8
 
-// The kinds of message.
 const (
-	RequestVote Kind = iota
-	Vote
-	Heartbeat
+	requestVote kind = iota
+	vote
+	heartbeat
 )
 
 // String returns the kind in lower case.
-func (k Kind) String() string { return enum.Name(k, "request-vote", "vote", "heartbeat") }
+func (k kind) String() string { return enum.Name(k, "request-vote", "vote", "heartbeat") }
 
 // Message carries its sender's term.
 type Message struct {
-	Kind Kind
+	Kind kind
 	Term int
 }
 
 // State is one node's state.
 type State struct {
-	Role     Role
+	Role     role
 	Term     int
 	VotedFor model.NodeID            // Zero until it votes in this term.
 	Votes    model.Set[model.NodeID] // Empty unless it is a candidate.
@@ -56,7 +54,7 @@ func (Algorithm) Start(model.Outbox[Message]) State { return State{} }
 
 // Timer runs on every node but a leader.
 func (Algorithm) Timer(s State) model.Timer {
-	if s.Role == Leader {
+	if s.Role == leader {
 		return model.TimerOff
 	}
 	return model.TimerAnyTime
@@ -64,8 +62,8 @@ func (Algorithm) Timer(s State) model.Timer {
 
 // Timeout stands for election in the next term.
 func (Algorithm) Timeout(s State, n model.Outbox[Message]) State {
-	s = State{Role: Candidate, Term: s.Term + 1, VotedFor: n.ID()}
-	n.Broadcast(Message{RequestVote, s.Term})
+	s = State{Role: candidate, Term: s.Term + 1, VotedFor: n.ID()}
+	n.Broadcast(Message{requestVote, s.Term})
 	return s.count(n.ID(), n)
 }
 
@@ -76,27 +74,27 @@ func (Algorithm) Receive(s State, from model.Port, m Message, n model.Outbox[Mes
 	}
 	switch sender := n.NeighbourID(from); {
 	case m.Term < s.Term:
-	case m.Kind == RequestVote && (s.VotedFor == 0 || s.VotedFor == sender):
+	case m.Kind == requestVote && (s.VotedFor == 0 || s.VotedFor == sender):
 		s.VotedFor = sender
-		n.SendTo(sender, Message{Vote, s.Term})
-	case m.Kind == Vote && s.Role == Candidate:
+		n.SendTo(sender, Message{vote, s.Term})
+	case m.Kind == vote && s.Role == candidate:
 		s = s.count(sender, n)
-	case m.Kind == Heartbeat && s.Role == Candidate:
-		s = s.as(Follower)
+	case m.Kind == heartbeat && s.Role == candidate:
+		s = s.as(follower)
 	}
 	return s
 }
 
 // Restart keeps what Raft writes to stable storage: the term and the vote.
-func (Algorithm) Restart(s State, _ model.Outbox[Message]) State { return s.as(Follower) }
+func (Algorithm) Restart(s State, _ model.Outbox[Message]) State { return s.as(follower) }
 
 // count adds a vote. Two majorities share a voter, and it votes once, so a term has at most one winner.
 func (s State) count(voter model.NodeID, n model.Outbox[Message]) State {
 	if s.Votes = s.Votes.With(voter); 2*s.Votes.Len() > n.Size() {
-		n.Broadcast(Message{Heartbeat, s.Term})
-		return s.as(Leader)
+		n.Broadcast(Message{heartbeat, s.Term})
+		return s.as(leader)
 	}
 	return s
 }
 
-func (s State) as(role Role) State { return State{Role: role, Term: s.Term, VotedFor: s.VotedFor} }
+func (s State) as(role role) State { return State{Role: role, Term: s.Term, VotedFor: s.VotedFor} }

@@ -21,10 +21,10 @@ var Spec = define(Algorithm{}).Describe(doc).Default(spec.Sizes(1, 3)).
 	Broken("stale-votes", "Counts a vote from an earlier term.", "one-leader-per-term", define(staleVotes{}))
 
 func status(s State) model.Status {
-	return [...]model.Status{Follower: model.Follower, Candidate: model.Unknown, Leader: model.Leader}[s.Role]
+	return [...]model.Status{follower: model.Follower, candidate: model.Unknown, leader: model.Leader}[s.Role]
 }
 
-func leads(s State) bool { return s.Role == Leader }
+func leads(s State) bool { return s.Role == leader }
 
 // termLed returns the term of a leader, and otherwise 0.
 func termLed(s State) int {
@@ -53,7 +53,7 @@ func define(algorithm model.Async[State, Message]) spec.Spec {
 		).Offer(properties.UniqueLeader(status)).Offer(election.Liveness(status)...).With(
 			spec.Bound(fmt.Sprintf("terms up to %d", terms), func(s State) bool { return s.Term <= terms }),
 			spec.Symmetric(),
-			spec.MessageKinds(func(m Message) Kind { return m.Kind }, RequestVote, Vote, Heartbeat),
+			spec.MessageKinds(func(m Message) kind { return m.Kind }, requestVote, vote, heartbeat),
 		)
 	})
 }

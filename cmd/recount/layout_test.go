@@ -119,7 +119,9 @@ func promised(t *testing.T) (lines []string) {
 		}
 	}
 	slices.Sort(lines)
-	return slices.DeleteFunc(lines, regexp.MustCompile(`^algorithms/\w+: field `).MatchString)
+	// The catalogue's fields change freely. So does what hands a value to an engine, unless it is stored as JSON.
+	free := regexp.MustCompile(`^algorithms/\w+: field |\b(kernel|lts|judge)\.[^"]*$`)
+	return slices.DeleteFunc(lines, free.MatchString)
 }
 
 // TestTheExportedAPIIsTheRecordedOne fails when a name goes or changes, which breaks users, and when one comes
@@ -152,10 +154,10 @@ func features(pkg *types.Package) (lines []string) {
 		}
 		return other.Name()
 	}
-	// Parameter names are no part of the promise.
-	parameterName := regexp.MustCompile(`(\(|, )(?:[a-z_]\w*) `)
+	// The names of parameters and results are no part of the promise, and the compiler makes some up.
+	name, loneResult := regexp.MustCompile(`(\(|, )[a-z_#]\w* `), regexp.MustCompile(`\) \(((?:[^(),\[]|\[[^\]]*\])*)\)`)
 	add := func(format string, args ...any) {
-		line := parameterName.ReplaceAllString(fmt.Sprintf(format, args...), "$1")
+		line := loneResult.ReplaceAllString(name.ReplaceAllString(fmt.Sprintf(format, args...), "$1"), ") $1")
 		lines = append(lines, strings.TrimPrefix(pkg.Path(), module)+": "+line+"\n")
 	}
 	for _, name := range pkg.Scope().Names() {

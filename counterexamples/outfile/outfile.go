@@ -1,5 +1,6 @@
-// Package outfile writes every file that recount makes, so that a failure or a crash leaves the old file whole. Like
-// model/kernel it is exported because the other folders need it.
+// Package outfile writes every file that recount makes, so that a failure or a crash leaves the old file whole.
+//
+// The package is for recount's own engines. It is no part of the promised API, and changes freely.
 package outfile
 
 import (

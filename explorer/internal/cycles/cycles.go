@@ -60,7 +60,9 @@ func Run(ctx context.Context, request job.Search, t *tables.Tables, reduce func(
 	a := &analysis{
 		Search: request, tables: t, rules: t.Rules(), mostRounds: unlimited, reduced: reduce != nil, met: map[*judge.Condition]bool{},
 	}
-	if a.needsGraph = a.rules.Rounds || a.rules.Settling != nil; a.rules.Rounds {
+	// No cache holds a joint rule's steps, so asking first whether all runs end well would cost as much as the graph.
+	a.needsGraph = a.rules.Rounds || a.rules.Settling != nil || slices.ContainsFunc(a.rules.Rules, func(r *lts.Rule) bool { return r.Joint })
+	if a.rules.Rounds {
 		if err := kernel.Guard(func() { a.mostRounds = a.RoundLimit(a.System.Instance()) }); err != nil {
 			return job.Outcome{}, &job.Fault{Err: err, System: a.System}
 		}
@@ -91,7 +93,8 @@ func Run(ctx context.Context, request job.Search, t *tables.Tables, reduce func(
 
 // onWholeRuns reports whether a claim can be decided only on the graph.
 func (a *analysis) onWholeRuns(claim *judge.Claim) bool {
-	return claim.Kind == judge.Liveness || claim.Kind == judge.Cost || claim.Kind == judge.Relation || claim.Kind == judge.End && a.rules.Rounds
+	return claim.Kind == judge.Liveness || claim.Kind == judge.Cost || claim.Kind == judge.Relation ||
+		claim.Kind == judge.End && a.rules.Rounds
 }
 
 // findsShortest reports whether any loop will do for a lasso. Otherwise a loop has to tour some steps or states, and

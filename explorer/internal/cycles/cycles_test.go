@@ -8,9 +8,11 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/search"
 )
 
+func never() bool { return false }
+
 // chain returns a graph in which state i leads to next[i]. The steps from the states in prompted have no task.
 func chain(next []uint32, prompted ...uint32) *graph {
-	g := &graph{labels: []search.Label{{Task: 0}, {Task: search.NoTask}}, tasks: map[any]int32{"": 0}, interrupted: func() bool { return false }}
+	g := &graph{labels: []search.Label{{Task: 0}, {Task: search.NoTask}}, tasks: map[any]int32{"": 0}, interrupted: never}
 	var idle stateSet
 	for _, state := range prompted {
 		idle.add(state)
@@ -64,7 +66,7 @@ func TestALongLoopNeedsNoDeepStack(t *testing.T) {
 
 func TestALoopHeldTogetherByALeakingCoinIsNotClosed(t *testing.T) {
 	// A coin leads from state 0 to 1 or 2, and only 1 leads back.
-	g := &graph{labels: []search.Label{{Flips: true}, {Flips: true, Again: true}, {}}, tasks: map[any]int32{"": 0}, interrupted: func() bool { return false }}
+	g := &graph{labels: []search.Label{{Flips: true}, {Flips: true, Again: true}, {}}, tasks: map[any]int32{"": 0}, interrupted: never}
 	for edge, to := range []uint32{1, 2, 0} {
 		g.to.push(to)
 		g.kind.push(uint16(edge))

@@ -25,7 +25,8 @@ import (
 func (c trial) promisesShortest() bool {
 	deterministic := !slices.ContainsFunc(c.Graph.Edges, func(edges []oracle.Edge) bool { return len(edges) > 1 })
 	return deterministic || !slices.ContainsFunc(c.search.Plan.Claims, func(claim judge.Claim) bool {
-		return claim.AlmostSurely || claim.Kind == judge.End && c.Family == oracle.BranchingSync || claim.Kind == judge.Liveness && c.search.System.Setting().Fairness != model.NoFairness
+		return claim.AlmostSurely || claim.Kind == judge.End && c.Family == oracle.BranchingSync ||
+			claim.Kind == judge.Liveness && c.search.System.Setting().Fairness != model.NoFairness
 	})
 }
 

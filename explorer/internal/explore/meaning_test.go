@@ -246,7 +246,8 @@ func TestOnChangeJudgesRestartsAndWaking(t *testing.T) {
 func TestACoinThatChangesNothingHidesNoLivelock(t *testing.T) {
 	done := properties.AtEnd("done", at(9))
 	assert.Equal(t, explorer.Violated, verdict(t, rounds(func(s int, c model.Coin) int { c.Choose(2); return 1 - s }).spec(2, done)))
-	assert.Equal(t, explorer.Violated, check(t, rounds(func(_ int, c model.Coin) int { return c.Choose(2) }).spec(2, done), explorer.Options{}).Verdict)
+	flips := rounds(func(_ int, c model.Coin) int { return c.Choose(2) })
+	assert.Equal(t, explorer.Violated, check(t, flips.spec(2, done), explorer.Options{}).Verdict)
 	assert.Equal(t, explorer.Holds, verdict(t, rounds(func(s int, c model.Coin) int { return max(s, 9*c.Choose(2)) }).spec(2, done)))
 }
 

@@ -17,14 +17,16 @@ const listed = 1 << 31
 // It is needless if every edge leads to the next level.
 func (e *Engine) AllRunsEndWell() (well bool, met []bool) {
 	for again := !e.selfLoops.Load(); again; again = e.widen() {
-		e.reread(func(marks *visited.Marks, last int) {
+		if !e.reread(func(marks *visited.Marks, last int) {
 			p := &peeling{Engine: e, marks: marks, met: make([]atomic.Bool, len(e.watches))}
 			states := p.countEdges(last)
 			well, met = (!p.goesBack.Load() || p.peel() == states) && !p.done(), nil
 			for i := range p.met {
 				met = append(met, p.met[i].Load())
 			}
-		})
+		}) {
+			e.stop(outOfMemory)
+		}
 	}
 	return well, met
 }

@@ -121,7 +121,8 @@ func newEngine(ctx context.Context, request job.Search, t *tables.Tables, reduce
 	request.Workers = max(1, request.Workers)
 	e := &Engine{
 		ctx: ctx, request: request, tables: t, reduce: reduce, everySlot: t.AllSlots(), cacheBytes: workerCacheBytes,
-		active: 1, width: 1, commuting: noPairs, progress: progress{depth: -1}, history: history{budget: min(firstHistoryBytes, mostHistoryBytes)},
+		active: 1, width: 1, commuting: noPairs, progress: progress{depth: -1},
+		history: history{budget: min(firstHistoryBytes, mostHistoryBytes)},
 	}
 	e.layout.sizes = make([]int, t.Width())
 	e.budget.tables, e.pool.budget = t, &e.budget

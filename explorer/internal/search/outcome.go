@@ -48,7 +48,7 @@ func (e *Engine) Conclude() (job.Outcome, error) {
 		e.explainHalt(&outcome, why)
 	}
 	found := e.now
-	if found == nil && why != deepEnough {
+	if found == nil && (why != deepEnough || e.enough != nil) {
 		found = e.later
 	}
 	if e.superseded {

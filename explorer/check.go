@@ -71,6 +71,9 @@ func check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, 
 	if !driver.Record.Finished {
 		result.Checkpoint = driver.SavedIn
 	}
+	if result.Verdict == Inconclusive {
+		result.Growth = findGrowth(ctx, driver)
+	}
 	if options.Shard.Count > 0 {
 		result.Part = new(Part(report.Seal(driver.Record)))
 	}

@@ -32,6 +32,8 @@ type Result struct {
 	Sizes          []SizeResult     `json:"sizes"`
 	Properties     []PropertyResult `json:"properties"`
 	Counterexample *Counterexample  `json:"counterexample,omitempty"`
+	// Growth is set if a limit was reached and some value seems to grow without end.
+	Growth *Growth `json:"growth,omitempty"`
 	// Reductions names those that were applied, and PrunedBy the model's bounds that cut off some step.
 	Reductions []string `json:"reductions,omitempty"`
 	PrunedBy   []string `json:"pruned_by,omitempty"`

@@ -33,7 +33,11 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 // deliver saves and prints a result, and sets the exit code.
 func (a *app) deliver(result *explorer.Result, f *outputFlags, shard explorer.Shard) error {
 	a.code = exitCode(result.Verdict)
-	a.saveCounterexample(result.Counterexample, f)
+	if found := result.Counterexample; found != nil {
+		found.File = a.keepTrace(found.Trace, f)
+	} else if growth := result.Growth; growth != nil {
+		growth.File = a.keepTrace(growth.Trace, f)
+	}
 	if f.json {
 		if err := writeJSON(a.stdout, result); err != nil {
 			return err
@@ -73,20 +77,20 @@ func (a *app) saveShard(result *explorer.Result, path string, shard explorer.Sha
 	return err
 }
 
-// saveCounterexample does not fail the command: the counterexample is worth more than its file.
-func (a *app) saveCounterexample(found *explorer.Counterexample, f *outputFlags) {
-	if found == nil || found.Trace == nil {
-		return
+// keepTrace returns the file that it saved, if any. It does not fail the command: a result is worth more than its file.
+func (a *app) keepTrace(trace *counterexamples.Trace, f *outputFlags) string {
+	if trace == nil {
+		return ""
 	}
-	path, err := saveTrace(found.Trace, f.trace)
+	path, err := saveTrace(trace, f.trace)
 	if err == nil {
-		found.File = path
-		return
+		return path
 	}
 	a.warn("the trace could not be saved: %v", err)
 	if f.json {
-		a.printTrace(a.stderr, found.Trace)
+		a.printTrace(a.stderr, trace)
 	}
+	return ""
 }
 
 // saveTrace takes a file or a folder.

@@ -18,6 +18,10 @@ func (a *app) printResult(result *explorer.Result) {
 	if found := result.Counterexample; found != nil {
 		a.printTrace(a.stdout, found.Trace)
 	} else {
+		if result.Growth != nil {
+			a.printTrace(a.stdout, result.Growth.Trace)
+			fmt.Fprintln(a.stdout)
+		}
 		a.printSizes(result.Sizes)
 	}
 	fmt.Fprintln(a.stdout)
@@ -28,6 +32,9 @@ func (a *app) printResult(result *explorer.Result) {
 	fmt.Fprintf(a.stdout, "%s: %s%s\n", result.Algorithm, a.paint(result.Verdict, string(result.Verdict)), summary(result))
 	if result.Counterexample != nil {
 		a.printReplayHint(result.Counterexample.File)
+	} else if result.Growth != nil {
+		fmt.Fprintf(a.stdout, "Growth: %s\n", result.Growth.Message)
+		a.printReplayHint(result.Growth.File)
 	}
 }
 

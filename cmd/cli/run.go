@@ -59,7 +59,7 @@ var errUntraced = errors.New("the run is too long to keep as a trace: use fewer 
 func (a *app) deliverRun(e *explorer.Execution, f *outputFlags, shown *formatFlags) error {
 	if e.Counterexample != nil {
 		a.code = exitViolated
-		a.saveCounterexample(e.Counterexample, f)
+		e.Counterexample.File = a.keepTrace(e.Counterexample.Trace, f)
 	} else if !e.Ended {
 		a.code = exitInconclusive
 	}

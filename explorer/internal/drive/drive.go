@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math/big"
 	"sync/atomic"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/oblivious"
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/explorer/internal/sweep"
+	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
 )
 
@@ -39,6 +41,8 @@ type Driver struct {
 	Resumed uint64
 	SavedIn string
 	Notes   job.Names
+	// Unfinished, if set, yields the instances among which a limit first stopped the work.
+	Unfinished iter.Seq[*kernel.System]
 
 	spaces map[int]*topology.Space
 	// patient says that the check may take more than about a day.

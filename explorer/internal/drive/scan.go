@@ -57,6 +57,7 @@ func (s *scan) sweep(ctx context.Context) error {
 		}
 		if outcome.Stopped != "" {
 			s.Record.Stopped = outcome.Stopped
+			s.suspect(count)
 			return errors.Join(s.offer(&outcome), engine.Recheck())
 		}
 		if err = s.absorb(&outcome, count); err != nil {
@@ -137,6 +138,7 @@ func (s *scan) searchAlone(ctx context.Context) error {
 		return s.absorb(&outcome, 1)
 	}
 	s.Record.Stopped = outcome.Stopped
+	s.suspect(1)
 	if search.MaxStates > 0 && outcome.States >= search.MaxStates && !outcome.OutOfMemory && ctx.Err() == nil {
 		s.Record.Stopped = limitReached // The engine knows only what was left of the limit.
 	}
@@ -183,12 +185,30 @@ func (s *scan) searchBatch(ctx context.Context, count uint64) (complete bool, er
 
 // absorb takes in the outcome of the next count instances.
 func (s *scan) absorb(outcome *job.Outcome, count uint64) error {
+	if len(outcome.Undecided) > 0 {
+		s.suspect(count)
+	}
 	s.next += count
 	if err := s.offer(outcome); err != nil || s.covered == nil {
 		return err
 	}
 	*s.covered += count
 	return s.add(outcome.Tally, count)
+}
+
+// suspect notes that a limit stopped the work on one of the next count instances, unless it stopped any before.
+func (s *scan) suspect(count uint64) {
+	if s.Unfinished != nil {
+		return
+	}
+	plan, first := s.Job.Plan, s.next
+	s.Unfinished = func(yield func(*kernel.System) bool) {
+		for index := first; index < first+count; index++ {
+			if sys, err := plan.SystemIn(s.instances.At(index), s.setting); err != nil || !yield(sys) {
+				return
+			}
+		}
+	}
 }
 
 func (d *Driver) statesSoFar() (states uint64) {

@@ -1,0 +1,61 @@
+package explorer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/recount-checker/recount/counterexamples"
+	"github.com/recount-checker/recount/explorer/internal/drive"
+	"github.com/recount-checker/recount/explorer/internal/growth"
+)
+
+// Growth is a run in which a value keeps growing. It is evidence that the model has no bound, and no proof.
+type Growth struct {
+	// Field is the value's path within a state or message, such as "Route.Distance". It is empty if there is none.
+	Field   string `json:"field,omitempty"`
+	N       int    `json:"n"`
+	Steps   int    `json:"steps"`
+	Message string `json:"message"`
+	// File is where the trace was saved, if the caller saved it.
+	File  string                 `json:"file"`
+	Trace *counterexamples.Trace `json:"-"`
+	_     struct{}
+}
+
+// findGrowth looks into the instance that a check could not finish. Its work is counted, so that the same check gives
+// the same run, but it may overstay a deadline only briefly.
+func findGrowth(ctx context.Context, driver *drive.Driver) *Growth {
+	if driver.Unfinished == nil || errors.Is(ctx.Err(), context.Canceled) {
+		return nil
+	}
+	patience := 5 * time.Second
+	if deadline, has := ctx.Deadline(); has {
+		patience = min(patience, max(0, time.Until(deadline))+250*time.Millisecond)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	found := growth.Find(ctx, driver.Unfinished)
+	if found == nil {
+		return nil
+	}
+	bare := *driver.Job.Plan
+	bare.Claims = nil
+	trace, err := counterexamples.Record(&bare, found.System, found.Run)
+	if err != nil {
+		return nil
+	}
+	var values []string
+	for _, value := range found.Values {
+		values = append(values, humanize.Ftoa(value))
+	}
+	return &Growth{
+		Field: found.Field, N: trace.Network.Nodes, Steps: trace.Len(), Trace: trace,
+		Message: fmt.Sprintf("%s keeps growing at n = %d: it is %s in this run, and %s in a longer one",
+			found.Quantity, trace.Network.Nodes, strings.Join(values, ", "), humanize.Ftoa(found.Reached)),
+	}
+}

@@ -28,27 +28,47 @@ const (
 
 var errTooLarge = fmt.Errorf("the trace is larger than the limit of %d MiB", maxBytes>>20)
 
-// Write writes the trace as JSON, a step to a line.
+// Write writes the trace as JSON, a step to a line. It writes nothing of a trace that [Read] would refuse as too large.
 func (t *Trace) Write(w io.Writer) error {
+	text, err := t.text()
+	if err == nil {
+		_, err = w.Write(text)
+	}
+	return err
+}
+
+// text encodes twice, first only to measure, since a buffer that grows by doubling would take three times the memory.
+func (t *Trace) text() ([]byte, error) {
+	if t.Omitted > 0 {
+		return nil, t.omission()
+	}
 	head := *t
 	head.Steps = []Step{}
 	text, err := json.Marshal(head)
-	if err != nil {
-		return err
-	}
-	out := bytes.NewBuffer(bytes.TrimSuffix(text, []byte("]}")))
-	separator := "\n"
-	for _, step := range t.Steps {
-		if text, err = json.Marshal(step); err != nil {
-			return err
+	size := len(text) + len("\n\n")
+	for i := 0; i < len(t.Steps) && err == nil; i++ {
+		var line []byte
+		line, err = json.Marshal(&t.Steps[i])
+		if size += len(",\n") + len(line); size > maxBytes {
+			err = errTooLarge
 		}
-		out.WriteString(separator)
-		out.Write(text)
-		separator = ",\n"
 	}
-	out.WriteString("\n]}\n")
-	_, err = out.WriteTo(w)
-	return err
+	if err != nil {
+		return nil, err
+	}
+	text = slices.Grow(bytes.TrimSuffix(text, []byte("]}")), size)
+	for i := range t.Steps {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		line, _ := json.Marshal(&t.Steps[i]) // It has been encoded once.
+		text = append(append(text, '\n'), line...)
+	}
+	return append(text, "\n]}\n"...), nil
+}
+
+func (t *Trace) omission() error {
+	return fmt.Errorf("its %d steps did not fit the memory limit, and were left out", t.Len())
 }
 
 // Save writes the trace to a file atomically, making its folder if need be. It replaces only a trace or an empty file,
@@ -68,12 +88,12 @@ func CanSave(path string) error {
 // SaveIn writes the trace into a folder, under a name made of the label and its content, and returns the path. So a
 // repeated trace makes one file, and a new one replaces none.
 func (t *Trace) SaveIn(folder, label string) (string, error) {
-	var text bytes.Buffer
-	if err := t.Write(&text); err != nil {
+	text, err := t.text()
+	if err != nil {
 		return "", err
 	}
-	digest := sha256.Sum256(text.Bytes())
-	return outfile.Add(filepath.Join(folder, fmt.Sprintf("%s-%x.json", outfile.Name(label), digest[:4])), text.Bytes(), nil)
+	digest := sha256.Sum256(text)
+	return outfile.Add(filepath.Join(folder, fmt.Sprintf("%s-%x.json", outfile.Name(label), digest[:4])), text, nil)
 }
 
 // Load reads a trace file.
@@ -156,6 +176,8 @@ func (t *Trace) validate() error {
 	switch {
 	case t.Algorithm == "":
 		return errors.New("it names no algorithm")
+	case t.Omitted != 0:
+		return t.omission()
 	case len(t.Steps) == 0:
 		return errors.New("it has no steps")
 	case t.LoopStart != nil && (*t.LoopStart < 0 || *t.LoopStart >= t.Len()):

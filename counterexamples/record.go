@@ -14,6 +14,11 @@ import (
 // Record writes down a run of sys. If the run violates one of the plan's claims, the trace is a counterexample to the
 // earliest violation, and stops there.
 func Record(plan *spec.Plan, sys *kernel.System, run kernel.Run) (*Trace, error) {
+	return RecordIf(func(uint64) bool { return true }, plan, sys, run)
+}
+
+// RecordIf is [Record], but leaves out the steps unless fits accepts the bytes that they need: see [Trace.Omitted].
+func RecordIf(fits func(bytes uint64) bool, plan *spec.Plan, sys *kernel.System, run kernel.Run) (*Trace, error) {
 	plan, sys, run, err := plan.Pin(sys, run)
 	if err != nil {
 		return nil, err
@@ -43,6 +48,11 @@ func Record(plan *spec.Plan, sys *kernel.System, run kernel.Run) (*Trace, error)
 	if run.Lasso {
 		trace.LoopStart = &run.LoopStart
 	}
+	if !fits(bytesNeeded(run)) {
+		trace.Omitted = len(run.Steps)
+		return trace, nil
+	}
+	trace.Steps = make([]Step, 0, len(run.Steps))
 	err = kernel.Guard(func() {
 		values := encoder{}
 		for i, step := range run.Steps {
@@ -57,6 +67,19 @@ func Record(plan *spec.Plan, sys *kernel.System, run kernel.Run) (*Trace, error)
 		}
 	})
 	return trace, err
+}
+
+// bytesNeeded estimates what a run's trace takes, with its text.
+func bytesNeeded(run kernel.Run) (bytes uint64) {
+	const perStep, perValue = 700, 72
+	for _, step := range run.Steps {
+		values := len(step.State.Nodes) + len(step.Sent)
+		for _, channel := range step.State.Channels {
+			values += len(channel)
+		}
+		bytes += perStep + perValue*uint64(values)
+	}
+	return bytes
 }
 
 // encoder remembers encodings, since most of a state is the same from step to step.
@@ -78,7 +101,7 @@ func (e encoder) step(plan *spec.Plan, step kernel.Step) Step {
 			Crashing: a.Crashing, Restarting: a.Restarting, Withheld: a.Withheld,
 		},
 		Coins: step.Coins,
-		State: State{Shared: e.value(s.Shared), Severed: s.Severed},
+		State: State{Nodes: make([]json.RawMessage, 0, len(s.Nodes)), Shared: e.value(s.Shared), Severed: s.Severed},
 	}
 	for _, sent := range step.Sent {
 		recorded.Sent = append(recorded.Sent, Sent{Link: sent.Link, Message: e.value(sent.Message)})

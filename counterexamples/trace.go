@@ -29,6 +29,9 @@ type Trace struct {
 	Ended bool `json:"ended,omitempty"`
 	// LoopStart is set for a lasso: the last state equals that of Steps[*LoopStart].
 	LoopStart *int `json:"loop_start,omitempty"`
+	// Omitted, if positive, is the number of entries of Steps that were left out, which is all of them, since they would
+	// not fit the memory. Such a trace tells of its violation, but cannot be written, shown or replayed.
+	Omitted int `json:"omitted,omitempty"`
 	// Steps[0] is the start, so a run of k steps has k+1 entries.
 	Steps []Step `json:"steps"`
 	_     struct{}
@@ -94,7 +97,7 @@ type State struct {
 }
 
 // Len returns the number of steps after the start.
-func (t *Trace) Len() int { return len(t.Steps) - 1 }
+func (t *Trace) Len() int { return len(t.Steps) + t.Omitted - 1 }
 
 // Instance rebuilds the network and its UIDs.
 func (t *Trace) Instance() (model.Instance, error) {

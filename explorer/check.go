@@ -16,6 +16,7 @@ import (
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/drive"
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/limit"
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/spec"
@@ -31,19 +32,29 @@ const maxWorkers = 1024
 // The error is a [*ModelError] if the algorithm or a property is faulty. It wraps topology.ErrTooLarge if the job
 // would take more than about a day and there is no deadline, shard or checkpoint.
 func Check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, error) {
-	return isolate(func() (*Result, error) { return check(ctx, algorithm, options) })
+	var settled report.Settled
+	result, err := Within(ctx, options.Memory, func(ctx context.Context) (*Result, error) { return check(ctx, algorithm, options, &settled) })
+	if record := settled.After(algorithm.Name(), err); record != nil {
+		return conclude(record), nil
+	}
+	return result, err
 }
 
-// isolate makes runtime.Goexit in the user's code an error like a panic.
-func isolate[T any](work func() (T, error)) (T, error) {
-	result, err := kernel.Isolate(work)
+// ErrStopped is wrapped by the error of work that a limit or its context stopped before it had any result.
+var ErrStopped = limit.ErrStopped
+
+// Within holds any work to the limits that [Check] keeps: the context, and memory as in [Options]. The work's own context
+// ends when either runs out. If the work does not then return within a second, Within does, with an error that wraps
+// [ErrStopped] and names any of the algorithm's functions that is stuck. Go cannot end that goroutine.
+func Within[T any](ctx context.Context, memory uint64, work func(context.Context) (T, error)) (T, error) {
+	result, err := limit.Run(ctx, memory, work)
 	if errors.Is(err, kernel.ErrExited) {
 		err = &ModelError{Cause: err}
 	}
 	return result, err
 }
 
-func check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, error) {
+func check(ctx context.Context, algorithm spec.Spec, options Options, settled *report.Settled) (*Result, error) {
 	plan, err := algorithm.Plan(options.Scope)
 	if err != nil {
 		return nil, err
@@ -53,14 +64,15 @@ func check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, 
 	}
 	driver := options.driver(plan)
 	driver.OnStored(options.TrustStored, options.Notify)
-	defer guardMemory(driver.Memory, &driver.Job.Overfull)()
+	driver.Settled = settled
+	settled.Note(driver.Record, 0)
 	_, hasDeadline := ctx.Deadline()
 	err = driver.Prepare(ctx, hasDeadline || options.Shard.Count > 0 || options.Checkpoint != "")
 	if err == nil && options.Shard.Count > 0 {
 		err = driver.Record.Job.Fingerprint(plan)
 	}
 	if err == nil {
-		defer watch(driver, options.Progress)()
+		defer watch(ctx, driver, options.Progress)()
 		err = driver.Run(ctx)
 	}
 	if err != nil {
@@ -105,7 +117,7 @@ func (o *Options) driver(plan *spec.Plan) *drive.Driver {
 			Symmetry:     reduce == ReduceAuto || reduce == ReduceSymmetry,
 		},
 		Record: record, Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)),
-		Memory: searchMemory(o.Memory), MaxStates: o.MaxStates,
+		Memory: limit.Budget(o.Memory), MaxStates: o.MaxStates,
 		Checkpoint: o.Checkpoint, Rescue: o.RescueCheckpoints, Every: cmp.Or(o.CheckpointEvery, usualSaveInterval),
 	}
 }
@@ -113,38 +125,16 @@ func (o *Options) driver(plan *spec.Plan) *drive.Driver {
 const usualSaveInterval = 30 * time.Second
 
 // watch reports progress until the function that it returns is called.
-func watch(driver *drive.Driver, show func(Progress)) (stop func()) {
+func watch(ctx context.Context, driver *drive.Driver, show func(Progress)) (stop func()) {
 	if show == nil {
 		return func() {}
 	}
-	return every(200*time.Millisecond, func() {
+	return limit.Every(ctx, 200*time.Millisecond, func() {
 		show(Progress{
 			Size: int(driver.Size.Load()), Instances: min(driver.Job.Instances.Load(), driver.Total),
-			Total: driver.Total, States: driver.Job.States.Load(), Memory: heldMemory(),
+			Total: driver.Total, States: driver.Job.States.Load(), Memory: limit.Held(),
 		})
 	})
-}
-
-// every calls f at intervals. Its last call is over when stop returns.
-func every(interval time.Duration, f func()) (stop func()) {
-	done, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticker.C:
-				f()
-			}
-		}
-	}()
-	return func() {
-		close(done)
-		<-stopped
-	}
 }
 
 // ModelError says that the algorithm or a property is faulty: it panicked, is impure, or read what it had not

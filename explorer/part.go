@@ -118,6 +118,9 @@ func checkRecord(record *report.Record) error {
 	if record.Least.Trace == nil || record.Least.Trace.Violation == nil {
 		return errors.New("its counterexample shows no violation")
 	}
+	if record.Least.Trace.Omitted > 0 {
+		return nil
+	}
 	var text bytes.Buffer
 	if err := record.Least.Trace.Write(&text); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/limit"
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/explorer/internal/single"
 	"github.com/recount-checker/recount/explorer/internal/walk"
@@ -26,6 +27,8 @@ const (
 	mostHeldCells = 40_000_000
 	// mostTracedCells keeps a trace within what can be read back.
 	mostTracedCells = 1_000_000
+	// A step that is held and traced takes about so many bytes, and so many more for each cell.
+	stepBytes, cellBytes = 1400, 100
 )
 
 // mostRetracedNodes is the largest run that is made again to get the trace that leads to a panic.
@@ -39,7 +42,9 @@ type RunOptions struct {
 	Seed uint64
 	// MaxRounds gives up after so many rounds or steps. Zero means well above the Spec's round bound.
 	MaxRounds int
-	_         struct{}
+	// Memory is as in [Options].
+	Memory uint64
+	_      struct{}
 }
 
 // Execution is one run of an algorithm. Its JSON is that of the command line.
@@ -79,7 +84,11 @@ type NodeResult struct {
 
 // Run makes one execution, and judges the selected properties on it. Its errors are those of [Check].
 func Run(ctx context.Context, algorithm spec.Spec, options RunOptions) (*Execution, error) {
-	return isolate(func() (*Execution, error) { return runOnce(ctx, algorithm, options) })
+	e, err := Within(ctx, options.Memory, func(ctx context.Context) (*Execution, error) { return runOnce(ctx, algorithm, options) })
+	if errors.Is(err, ErrStopped) {
+		return &Execution{Algorithm: algorithm.Name(), Scope: "one run", Reason: err.Error(), Leaders: []model.UID{}, Nodes: []NodeResult{}}, nil
+	}
+	return e, err
 }
 
 func runOnce(ctx context.Context, algorithm spec.Spec, options RunOptions) (*Execution, error) {
@@ -111,7 +120,7 @@ func execute(ctx context.Context, j *job.Job, seed uint64) (*Execution, error) {
 		Algorithm: plan.Name, Instance: instance, Leaders: []model.UID{},
 		Scope: fmt.Sprintf("one run, n = %d%s, seed %d", n, report.DescribeSetting(plan), seed),
 	}
-	if plan.Program.Signature().Kind == kernel.KindSync && plan.Setting.Faults.Total() == 0 {
+	if single.Accepts(plan) {
 		// Only this run can tell whether it is short enough to make again, keeping every state.
 		random := rand.New(rand.NewPCG(seed, 0))
 		coins := func() *kernel.Coins {
@@ -119,7 +128,7 @@ func execute(ctx context.Context, j *job.Job, seed uint64) (*Execution, error) {
 		}
 		outline, err := single.Run(ctx, j, sys, coins)
 		if long := uint64(n)*outline.Rounds > mostTracedCells; err == nil && (long || ctx.Err() != nil) {
-			return e, e.summarise(plan, &outline)
+			return e, e.summarise(plan, &outline, kernel.Healthy(outline.Final), 0)
 		} else if err != nil && !errors.Is(err, job.ErrRevokes) && (n > mostRetracedNodes || single.IsImpurity(err)) {
 			return nil, err
 		}
@@ -127,73 +136,74 @@ func execute(ctx context.Context, j *job.Job, seed uint64) (*Execution, error) {
 	return e, e.walk(ctx, j, sys, seed)
 }
 
-// summarise reports a run of which only the last state was kept.
-func (e *Execution) summarise(plan *spec.Plan, run *single.Result) error {
+// summarise reports a run by its totals and its last state.
+func (e *Execution) summarise(plan *spec.Plan, run *single.Result, last *kernel.State, faults int) error {
 	e.Rounds, e.Messages, e.Ended = run.Rounds, run.Messages, run.Ended
 	if run.Violation != nil {
-		if e.refute(plan.Claims[run.Violated].Name, run.Violation); run.Violation.Endless {
+		e.Counterexample = &Counterexample{
+			Property: plan.Claims[run.Violated].Name, N: len(e.Instance.UIDs), Steps: run.Violation.Step, Faults: faults,
+			Message: run.Violation.Sentence(&e.Instance), Trace: e.Trace,
+		}
+		if run.Violation.Endless {
 			e.Counterexample.LoopStart = &run.LoopStart
 		}
 	} else if !e.Ended {
-		e.Reason = whyUnended(run.Stopped, run.LoopStart)
+		e.Reason = cmp.Or(run.Stopped, fmt.Sprintf("it repeats for ever from step %d", run.LoopStart))
 	}
-	return e.show(plan, kernel.Healthy(run.Final))
+	return e.show(plan, last)
 }
 
-func whyUnended(stopped string, loopStart int) string {
-	return cmp.Or(stopped, fmt.Sprintf("it repeats for ever from step %d", loopStart))
-}
-
-// walk makes the run through the reference semantics, and keeps every state.
+// walk makes the run through the rules, and keeps every state. If it turns out too long for that, it is made again and
+// judged as it goes by.
 func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, seed uint64) error {
-	cells := len(e.Instance.UIDs)
-	if sys.Program().Signature().Kind == kernel.KindAsync {
-		cells += len(e.Instance.Network.Links())
-	}
-	var limit int
-	if err := kernel.Guard(func() { limit = j.RoundLimit(sys.Instance()) }); err != nil {
+	cells := sys.Rules().Processes + len(sys.Rules().Links)
+	var most int
+	if err := kernel.Guard(func() { most = j.RoundLimit(sys.Instance()) }); err != nil {
 		return err
 	}
-	run, stopped, err := walk.Random(ctx, sys, rand.New(rand.NewPCG(seed, 0)), min(limit, mostHeldCells/cells))
-	if err != nil {
-		return &job.Fault{Err: err, System: sys, Run: run}
+	if j.MaxRounds == 0 && sys.Rules().Local() { // A step is then one node's, and n rounds of all are usual.
+		most = max(most, int(min(int64(cells)*int64(cells), 1<<30)))
 	}
-	if len(run.Steps) == 0 {
+	held := min(most, mostTracedCells/cells)
+	whole := slices.ContainsFunc(j.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.Relation })
+	if whole {
+		most = min(most, mostHeldCells/cells)
+		held = most
+	}
+	for !whole && held > 0 && !limit.Fits(uint64(held)*uint64(stepBytes+cellBytes*cells)) {
+		held /= 2
+	}
+	run, stopped, err := walk.Random(ctx, sys, rand.New(rand.NewPCG(seed, 0)), held)
+	if err == nil && len(run.Steps) == 0 {
 		return fmt.Errorf("the run cannot start: %s", stopped)
 	}
-	claim, violation, run, err := judge.First(j.Plan.Claims, sys, run)
+	outline := single.Result{Stopped: stopped, LoopStart: run.LoopStart}
+	if err == nil {
+		outline.Violated, outline.Violation, run, err = judge.First(j.Plan.Claims, sys, run)
+	}
+	if err == nil && outline.Violation == nil && stopped != "" && run.Len() >= held && held < most && ctx.Err() == nil {
+		long, err := walk.Follow(ctx, j, sys, rand.New(rand.NewPCG(seed, 0)), most)
+		if err != nil {
+			return &job.Fault{Err: err, System: sys}
+		}
+		return e.summarise(j.Plan, &long.Result, long.Last, long.Faults)
+	}
 	if err == nil && cells*run.Len() <= mostTracedCells {
-		e.Trace, err = counterexamples.Record(j.Plan, sys, run)
+		if e.Trace, err = counterexamples.RecordIf(limit.Fits, j.Plan, sys, run); err == nil && e.Trace.Omitted > 0 {
+			e.Trace = nil
+		}
 	}
 	if err == nil {
-		e.Ended, err = sys.Ended(run.Last())
+		outline.Ended, err = sys.Ended(run.Last())
 	}
 	if err != nil {
 		return &job.Fault{Err: err, System: sys, Run: run}
 	}
 	faults := 0
-	for _, step := range run.Steps {
-		e.Messages, faults = e.Messages+uint64(len(step.Sent)), faults+step.Action.Faults()
-		if _, forced := step.Action.Task(); forced || step.Action.Verb == kernel.Round {
-			e.Rounds++
-		}
+	for i := range run.Steps {
+		faults += outline.Count(&run.Steps[i])
 	}
-	if violation != nil {
-		e.refute(j.Plan.Claims[claim].Name, violation)
-		if e.Counterexample.Faults = faults; run.Lasso {
-			e.Counterexample.LoopStart = &run.LoopStart
-		}
-	} else if !e.Ended {
-		e.Reason = whyUnended(stopped, run.LoopStart)
-	}
-	return e.show(j.Plan, run.Last())
-}
-
-func (e *Execution) refute(property string, violation *judge.Violation) {
-	e.Counterexample = &Counterexample{
-		Property: property, N: len(e.Instance.UIDs), Steps: violation.Step,
-		Message: violation.Sentence(&e.Instance), Trace: e.Trace,
-	}
+	return e.summarise(j.Plan, &outline, run.Last(), faults)
 }
 
 // show lists the nodes of the last state.

@@ -21,7 +21,7 @@ const (
 // violations, and marks those of the plan's claims that one state or one step shows. It refuses a space of more than
 // 2,000 states or 20,000 transitions.
 func StateGraph(ctx context.Context, plan *spec.Plan, instance model.Instance) (*counterexamples.Graph, error) {
-	return isolate(func() (*counterexamples.Graph, error) { return stateGraph(ctx, plan, instance) })
+	return Within(ctx, 0, func(ctx context.Context) (*counterexamples.Graph, error) { return stateGraph(ctx, plan, instance) })
 }
 
 func stateGraph(ctx context.Context, plan *spec.Plan, instance model.Instance) (*counterexamples.Graph, error) {

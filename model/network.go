@@ -193,13 +193,27 @@ func (n *Network) Hops(from int) []int {
 // Diameter returns the greatest number of hops between two nodes that have a path.
 func (n *Network) Diameter() int { return n.diameter() }
 
-func (n *Network) measureDiameter() int {
-	diameter := slices.Max(n.Hops(0))
-	if n.IsRing() { // Every position is alike, which spares a large ring quadratic work.
-		return diameter
-	}
-	for node := 1; node < n.Size(); node++ {
-		diameter = max(diameter, slices.Max(n.Hops(node)))
+// measureDiameter searches from as few nodes as it can. In an undirected network, a node d hops from one of
+// eccentricity e has an eccentricity of at most e+d, so it needs no search unless that exceeds the diameter so far. The
+// searches alternate between the periphery, which raises the diameter, and the centre, which lowers those bounds (Takes
+// and Kosters, 2011).
+func (n *Network) measureDiameter() (diameter int) {
+	least, most := make([]int, n.Size()), slices.Repeat([]int{n.Size()}, n.Size())
+	for from, central := 0, false; from >= 0; central = !central {
+		hops := n.Hops(from)
+		eccentricity := slices.Max(hops)
+		diameter, most[from], from = max(diameter, eccentricity), 0, -1
+		if n.IsRing() { // Every position is alike.
+			break
+		}
+		for node, d := range hops {
+			if d >= 0 && !n.Directed() {
+				least[node], most[node] = max(least[node], d, eccentricity-d), min(most[node], eccentricity+d)
+			}
+			if most[node] > diameter && (from < 0 || central && least[node] < least[from] || !central && most[node] > most[from]) {
+				from = node
+			}
+		}
 	}
 	return diameter
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/counterexamples/render"
 	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/model/topology"
@@ -53,7 +54,13 @@ func (a *app) checkCommand() *cobra.Command {
 				return a.findLeast(ctx, algorithm, &f, least)
 			}
 			if graph != "" {
-				if err = drawGraph(ctx, graph, algorithm, f.options.Scope); err != nil {
+				drawn, err := explorer.Within(ctx, f.options.Memory, func(ctx context.Context) (*counterexamples.Graph, error) {
+					return firstGraph(ctx, algorithm, f.options.Scope)
+				})
+				if err == nil {
+					err = writeFile(graph, func(w io.Writer) error { return render.StateGraph(w, drawn) })
+				}
+				if err != nil {
 					return err
 				}
 			}
@@ -90,18 +97,18 @@ func (a *app) check(ctx context.Context, algorithm spec.Spec, options explorer.O
 	return result, err
 }
 
-func drawGraph(ctx context.Context, path string, algorithm spec.Spec, scope spec.Scope) error {
+func firstGraph(ctx context.Context, algorithm spec.Spec, scope spec.Scope) (*counterexamples.Graph, error) {
 	plan, err := algorithm.Plan(scope)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	instance, err := plan.Instances.One(plan.Class, plan.Program.Signature().Knows, slices.Max(plan.Sizes))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	graph, err := explorer.StateGraph(ctx, plan, instance)
 	if err != nil {
-		return fmt.Errorf("--graph: %w", err)
+		return nil, fmt.Errorf("--graph: %w", err)
 	}
-	return writeFile(path, func(w io.Writer) error { return render.StateGraph(w, graph) })
+	return graph, nil
 }

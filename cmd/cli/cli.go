@@ -86,7 +86,10 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		if failure := a.retractJUnit(junitPath(args), err.Error()); failure != nil {
 			a.warn("%v", failure)
 		}
-		if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
+		if errors.Is(err, explorer.ErrStopped) {
+			a.warn("nothing was decided: %v", err)
+			return exitInconclusive
+		} else if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
 			a.warn("nothing was decided: %v", context.Cause(ctx))
 			return exitInconclusive
 		}

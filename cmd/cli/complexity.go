@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -48,7 +45,7 @@ func (a *app) complexityCommand() *cobra.Command {
 			if err = canWrite(f.plot); err != nil {
 				return err
 			}
-			ctx, cancel := f.limit(cmd.Context())
+			ctx, cancel := withTimeout(cmd.Context(), f.timeout)
 			defer cancel()
 			var stop func()
 			f.options.Progress, stop = a.progress("complexity")
@@ -63,25 +60,13 @@ func (a *app) complexityCommand() *cobra.Command {
 	f.addParams(cmd)
 	flags := cmd.Flags()
 	flags.Var(into(&f.options.Workers, "N", positive[int]), "workers", "threads (default: every core)")
-	flags.Var(into(&f.options.Memory, "SIZE", parseMemory), "memory", "the most memory to use, such as 2GiB")
-	flags.Var(into(&f.timeout, "DURATION", parseDuration), "timeout", "stop after this long, such as 30s or 10m")
+	addLimits(cmd, &f.options.Memory, &f.timeout)
 	flags.Var(into(&f.options.MaxRounds, "N", positive[int]), "max-rounds", "give up on a run after this many rounds")
 	flags.BoolVar(&f.csv, "csv", false, "print CSV")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	flags.StringVar(&f.plot, "plot", "", "also draw an SVG plot into this `file`")
 	cmd.MarkFlagsMutuallyExclusive("csv", "json")
 	return cmd
-}
-
-// limit applies the limits on memory and time.
-func (f *complexityFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	if f.options.Memory > 0 {
-		debug.SetMemoryLimit(int64(f.options.Memory))
-	}
-	if f.timeout == 0 {
-		return ctx, func() {}
-	}
-	return context.WithTimeoutCause(ctx, f.timeout, fmt.Errorf("the timeout of %s was reached", f.timeout))
 }
 
 // lookupAll takes names apart or joined by commas.

@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/impossible"
 )
 
@@ -13,6 +15,8 @@ func (a *app) impossibleCommand() *cobra.Command {
 	var f scopeFlags
 	var options impossible.Options
 	var asJSON bool
+	var memory uint64
+	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use:   "impossible",
 		Short: "Show that symmetry defeats every anonymous election algorithm",
@@ -31,7 +35,13 @@ func (a *app) impossibleCommand() *cobra.Command {
 			for n := max(scope.MinSize, 1); n <= scope.MaxSize; n++ {
 				options.Sizes = append(options.Sizes, n)
 			}
-			answer, shown, err := decide(cmd.Context(), options)
+			ctx, cancel := withTimeout(cmd.Context(), timeout)
+			defer cancel()
+			var shown bool
+			answer, err := explorer.Within(ctx, memory, func(ctx context.Context) (answer fmt.Stringer, err error) {
+				answer, shown, err = decide(ctx, options)
+				return answer, err
+			})
 			if err != nil {
 				return err
 			}
@@ -50,6 +60,7 @@ func (a *app) impossibleCommand() *cobra.Command {
 	flags.Var(into(&options.States, "K", positive[int]), "states", "an automaton's number of states (default 2)")
 	flags.Var(into(&options.Messages, "M", positive[int]), "messages", "its number of message values (default 1)")
 	flags.IntSliceVar(&options.Start, "start", nil, "start the first nodes in these `states`, which breaks the symmetry as a control")
+	addLimits(cmd, &memory, &timeout)
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
 }

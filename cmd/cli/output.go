@@ -79,7 +79,7 @@ func (a *app) saveShard(result *explorer.Result, path string, shard explorer.Sha
 
 // keepTrace returns the file that it saved, if any. It does not fail the command: a result is worth more than its file.
 func (a *app) keepTrace(trace *counterexamples.Trace, f *outputFlags) string {
-	if trace == nil {
+	if trace == nil || trace.Omitted > 0 {
 		return ""
 	}
 	path, err := saveTrace(trace, f.trace)
@@ -107,7 +107,14 @@ func namesFolder(path string) bool {
 }
 
 func (a *app) printTrace(w io.Writer, trace *counterexamples.Trace) {
-	if err := render.Text(w, trace, renderOptions(w)); err != nil {
+	// Nobody reads a larger table, and laying it out would take more memory than the trace.
+	const mostSteps, mostCells = 5000, 250_000
+	if trace.Omitted > 0 || trace.Len() > mostSteps || trace.Len()*trace.Network.Nodes > mostCells {
+		fmt.Fprintf(w, "The run of %s is too long to show here.\n", plural(uint64(trace.Len()), "step"))
+		if trace.Violation != nil {
+			fmt.Fprintf(w, "It violates %s: %s.\n", trace.Violation.Property, trace.Violation.Message)
+		}
+	} else if err := render.Text(w, trace, renderOptions(w)); err != nil {
 		a.warn("the trace could not be shown: %v", err)
 	}
 }

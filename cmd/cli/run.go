@@ -42,7 +42,7 @@ func (a *app) runCommand() *cobra.Command {
 			}
 			scope := f.options.Scope
 			execution, err := explorer.Run(ctx, algorithm,
-				explorer.RunOptions{Scope: scope, Seed: scope.Instances.Seed, MaxRounds: f.options.MaxRounds})
+				explorer.RunOptions{Scope: scope, Seed: scope.Instances.Seed, MaxRounds: f.options.MaxRounds, Memory: f.options.Memory})
 			if err != nil {
 				return err
 			}
@@ -85,6 +85,7 @@ func (a *app) deliverRun(e *explorer.Execution, f *outputFlags, shown *formatFla
 func (a *app) showRun(e *explorer.Execution, asJSON bool, shown *formatFlags) error {
 	asked := shown.output != "" || shown.format != "" && !asJSON
 	switch {
+	case len(e.Nodes) == 0: // A limit left nothing to show.
 	case shown.chosen() == formatSVG:
 		marks := make([]spec.Mark, len(e.Nodes))
 		for i, node := range e.Nodes {

@@ -36,7 +36,7 @@ func (a *app) sampleCommand() *cobra.Command {
 			o := &f.options
 			result, err := sample.Run(ctx, algorithm, sample.Options{
 				Scope: o.Scope, Runs: runs, Seed: o.Scope.Instances.Seed, Workers: o.Workers, MaxRounds: o.MaxRounds,
-				Shard: o.Shard, Progress: show,
+				Memory: o.Memory, Shard: o.Shard, Progress: show,
 			})
 			if stop(); err != nil {
 				return err

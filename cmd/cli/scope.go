@@ -118,7 +118,7 @@ func (f *scopeFlags) addAll(a *app, cmd *cobra.Command) {
 	flags.Var(oneOf(&setting.Channels, model.FIFO, model.Unordered), "network", "the order in which channels deliver")
 	flags.Var(oneOf(&setting.Fairness, model.WeakFairness, model.StrongFairness, model.NoFairness), "fairness",
 		"which endless runs count against liveness")
-	flags.Var(parsed{"KIND=N,...", f.setFaults}, "faults", "budgets per run: loss, dup, crash, restart, partition; or none")
+	flags.Var(parsed{"KIND=N,...", f.setFaults}, "faults", "budgets per run: "+strings.Join(model.FaultNames(), ", ")+"; or none")
 	flags.Var(oneOf(&setting.Crashes, model.MidStep, model.Atomic), "crashes",
 		"whether an asynchronous node can crash or restart within a handler")
 	flags.Var(into(&setting.ChannelBound, "N", positive[int]), "channel-bound", "leave out states with a longer channel")

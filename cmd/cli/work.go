@@ -31,8 +31,7 @@ func (f *workFlags) add(a *app, cmd *cobra.Command) {
 	flags.Var(oneOf(&options.Reduce, explorer.ReduceAuto, explorer.ReduceNone, explorer.ReducePartialOrder,
 		explorer.ReduceSymmetry), "reduce", "the reductions to apply where they are sound")
 	flags.Var(into(&options.Workers, "N", positive[int]), "workers", "threads (default: every core)")
-	flags.Var(into(&options.Memory, "SIZE", parseMemory), "memory", "the most memory to use, such as 2GiB (default: 70% of what is allowed)")
-	flags.Var(into(&f.timeout, "DURATION", parseDuration), "timeout", "stop after this long, such as 30s or 10m")
+	addLimits(cmd, &options.Memory, &f.timeout)
 	flags.Var(into(&options.MaxStates, "N", positive[uint64]), "max-states", "stop a search after this many states")
 	flags.Var(into(&options.MaxRounds, "N", positive[int]), "max-rounds", "give up on a run after this many rounds")
 	f.outputFlags.add(cmd)
@@ -85,12 +84,24 @@ func (f *workFlags) prepare(a *app, cmd *cobra.Command) (ctx context.Context, ca
 	if f.out != "" && f.options.Shard.Count == 0 {
 		f.options.Shard.Count = 1
 	}
-	if f.options.Memory > 0 {
-		debug.SetMemoryLimit(int64(f.options.Memory))
+	if f.options.Memory > 0 { // The engines set the collector's limit only while they run, and output comes after.
+		const imageBytes = 22 << 20
+		debug.SetMemoryLimit(int64(max(f.options.Memory, 2*imageBytes) - imageBytes))
 	}
-	if f.timeout == 0 {
-		return cmd.Context(), func() {}, nil
-	}
-	ctx, cancel = context.WithTimeoutCause(cmd.Context(), f.timeout, fmt.Errorf("the timeout of %s was reached", f.timeout))
+	ctx, cancel = withTimeout(cmd.Context(), f.timeout)
 	return ctx, cancel, nil
+}
+
+// addLimits registers the limits that every engine keeps.
+func addLimits(cmd *cobra.Command, memory *uint64, timeout *time.Duration) {
+	cmd.Flags().Var(into(memory, "SIZE", parseMemory), "memory", "the most memory to use, such as 2GiB (default: 70% of what is allowed)")
+	cmd.Flags().Var(into(timeout, "DURATION", parseDuration), "timeout", "stop after this long, such as 30s or 10m")
+}
+
+// withTimeout takes zero for none.
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the timeout of %s was reached", timeout))
 }

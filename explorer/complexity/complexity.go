@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"runtime"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/internal/drive"
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/limit"
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model"
@@ -31,7 +31,7 @@ type Options struct {
 	Scope spec.Scope
 	// Workers is the number of threads. Zero means every core.
 	Workers int
-	// Memory is the most bytes that the tables of a sweep may hold. Zero means their usual limit.
+	// Memory is as in [explorer.Options].
 	Memory uint64
 	// MaxRounds gives up on a run. Zero means well above the Spec's round bound.
 	MaxRounds int
@@ -111,7 +111,11 @@ func (r *Report) Broken() bool {
 // [*explorer.ModelError] if the algorithm is faulty, and wraps [topology.ErrTooLarge] if the job would take more than
 // about a day and the context has no deadline.
 func Measure(ctx context.Context, algorithms []spec.Spec, options Options) (*Report, error) {
-	return kernel.Isolate(func() (*Report, error) { return measureAll(ctx, algorithms, options) })
+	result, err := explorer.Within(ctx, options.Memory, func(ctx context.Context) (*Report, error) { return measureAll(ctx, algorithms, options) })
+	if errors.Is(err, explorer.ErrStopped) {
+		return &Report{Algorithms: []Series{}, Stopped: err.Error()}, nil
+	}
+	return result, err
 }
 
 func measureAll(ctx context.Context, algorithms []spec.Spec, options Options) (*Report, error) {
@@ -267,6 +271,6 @@ func (m *meter) check(ctx context.Context, plan *spec.Plan) (Size, *report.Recor
 func (m *meter) driver(plan *spec.Plan) *drive.Driver {
 	return &drive.Driver{
 		Job: &job.Job{Plan: plan, MaxRounds: m.MaxRounds}, Record: report.New(plan), Workers: m.Workers,
-		Memory: cmp.Or(m.Memory, math.MaxInt64),
+		Memory: limit.Budget(m.Memory),
 	}
 }

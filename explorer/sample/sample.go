@@ -16,7 +16,6 @@ import (
 	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/explorer/sample/internal/rapidenv"
-	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -40,6 +39,8 @@ type Options struct {
 	Seed uint64
 	// Workers is the number of threads. Zero means every core. No result depends on it.
 	Workers int
+	// Memory is as in [explorer.Options].
+	Memory uint64
 	// MaxRounds gives up on a run after so many rounds or steps. Zero means well above the Spec's round bound, or a
 	// number that grows with the instance.
 	MaxRounds int
@@ -70,14 +71,17 @@ func (o *Options) validate() error {
 // The error is an [*explorer.ModelError] if the algorithm or a property is faulty. Run touches none of rapid's flags
 // or files, and may be called concurrently.
 func Run(ctx context.Context, algorithm spec.Spec, options Options) (*explorer.Result, error) {
-	result, err := kernel.Isolate(func() (*explorer.Result, error) { return run(ctx, algorithm, options) })
-	if errors.Is(err, kernel.ErrExited) {
-		err = &explorer.ModelError{Cause: err}
+	var settled report.Settled
+	result, err := explorer.Within(ctx, options.Memory, func(ctx context.Context) (*explorer.Result, error) {
+		return run(ctx, algorithm, options, &settled)
+	})
+	if record := settled.After(algorithm.Name(), err); record != nil {
+		return new(explorer.Part(report.Seal(record))).Result(), nil
 	}
 	return result, err
 }
 
-func run(ctx context.Context, algorithm spec.Spec, options Options) (*explorer.Result, error) {
+func run(ctx context.Context, algorithm spec.Spec, options Options, settled *report.Settled) (*explorer.Result, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
@@ -90,11 +94,12 @@ func run(ctx context.Context, algorithm spec.Spec, options Options) (*explorer.R
 	s.searches.Plan, s.searches.MaxRounds = s.plan, options.MaxRounds
 	s.record.Job.Sampled, s.record.Job.Scope = true, s.describe()
 	s.record.Shard, s.record.Shards = options.Shard.Index, max(1, options.Shard.Count)
+	settled.Note(s.record, 0)
 	if options.Shard.Count > 0 {
 		err = s.record.Job.Fingerprint(s.plan)
 	}
 	if err == nil {
-		err = s.run(ctx)
+		err = s.run(ctx, settled)
 	}
 	if err != nil {
 		return nil, s.explain(err)

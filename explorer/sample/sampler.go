@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/limit"
 	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
@@ -24,6 +24,8 @@ type sampler struct {
 	record  *report.Record
 	// searches is shared by the searches for loops.
 	searches job.Job
+	// searched holds, for each instance, the search of it that has been made or is under way.
+	searched sync.Map
 	// size and done are for the progress display.
 	size, done atomic.Int64
 }
@@ -61,10 +63,11 @@ func allot(sizes []int, runs int) []batch {
 	return batches
 }
 
-func (s *sampler) run(ctx context.Context) error {
-	defer s.watch()()
+func (s *sampler) run(ctx context.Context, settled *report.Settled) error {
+	defer s.watch(ctx)()
 	for _, b := range allot(s.plan.Sizes, s.options.Runs) {
 		s.size.Store(int64(b.n))
+		settled.Note(s.record, b.n)
 		var err error
 		if b.templates, err = s.templates(b.n); err != nil {
 			return err
@@ -129,6 +132,7 @@ func (s *sampler) add(n int, t *trial) {
 
 // refute shrinks the failure of a run, and records it.
 func (s *sampler) refute(ctx context.Context, b *batch, t *trial) error {
+	defer limit.Hold()()
 	least := s.shrink(ctx, t.found)
 	witness, err := report.Confirm(s.plan, least.instance(), 0, least.run)
 	if err != nil {
@@ -144,36 +148,19 @@ func (s *sampler) refute(ctx context.Context, b *batch, t *trial) error {
 		witness = &report.Witness{Trace: checked.Trace, Faults: checked.Faults}
 		notes[0] += ", in the end by an exhaustive check of the smallest sizes"
 	}
-	witness.Order, witness.DrawnAt, witness.Notes = []uint64{uint64(t.number)}, b.n, notes
+	witness.Order, witness.DrawnAt, witness.Notes = []uint64{uint64(t.number)}, b.n, append(notes, witness.Notes...)
 	witness.Instances = big.NewInt(int64(t.number - b.first + 1))
 	s.record.Offer(witness)
 	return nil
 }
 
 // watch reports progress until the function that it returns is called.
-func (s *sampler) watch() (stop func()) {
+func (s *sampler) watch(ctx context.Context) (stop func()) {
 	if s.options.Progress == nil {
 		return func() {}
 	}
 	total := (s.options.Runs - s.record.Shard + s.record.Shards - 1) / s.record.Shards
-	ctx, cancel := context.WithCancel(context.Background())
-	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		held := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
-		for ticks := time.Tick(200 * time.Millisecond); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticks:
-				metrics.Read(held)
-				s.options.Progress(explorer.Progress{
-					Size: int(s.size.Load()), Instances: uint64(s.done.Load()), Total: uint64(total), Memory: held[0].Value.Uint64(),
-				})
-			}
-		}
+	return limit.Every(ctx, 200*time.Millisecond, func() {
+		s.options.Progress(explorer.Progress{Size: int(s.size.Load()), Instances: uint64(s.done.Load()), Total: uint64(total), Memory: limit.Held()})
 	})
-	return func() {
-		cancel()
-		watcher.Wait()
-	}
 }

@@ -18,7 +18,7 @@ type Detail struct {
 // Bound keeps a model finite: a global state in which some node is not within the bound is left out. The name, such
 // as "terms up to 2", becomes part of every verdict's scope. Liveness is never claimed once a bound has cut a run.
 func Bound[S comparable](name string, within func(S) bool) Detail {
-	bound := kernel.Bound{Name: name, Within: func(state kernel.Value) bool { return within(state.(S)) }}
+	bound := kernel.Bound{Name: name, Within: kernel.Watched("the bound", func(state kernel.Value) bool { return within(state.(S)) })}
 	return Detail{state: reflect.TypeFor[S](), apply: func(p *Plan) { p.Bounds = append(p.Bounds, bound) }}
 }
 
@@ -32,7 +32,7 @@ func NeedsNodes(least int) Detail { return Detail{apply: func(p *Plan) { p.small
 // MessageKinds lists the kinds of message, so that a check can report those that were never sent.
 func MessageKinds[M, K comparable](kindOf func(M) K, kinds ...K) Detail {
 	return Detail{message: reflect.TypeFor[M](), apply: func(p *Plan) {
-		p.KindOf = func(message kernel.Value) string { return fmt.Sprint(kindOf(message.(M))) }
+		p.KindOf = kernel.Watched("the function of MessageKinds", func(m kernel.Value) string { return fmt.Sprint(kindOf(m.(M))) })
 		for _, kind := range kinds {
 			p.MessageKinds = append(p.MessageKinds, fmt.Sprint(kind))
 		}
@@ -55,6 +55,6 @@ type Mark struct {
 // Marks says how to show each node. Without it, the stock election properties tell who leads.
 func Marks[S comparable](mark func(S) Mark) Detail {
 	return Detail{state: reflect.TypeFor[S](), apply: func(p *Plan) {
-		p.Mark = func(state kernel.Value) Mark { return mark(state.(S)) }
+		p.Mark = kernel.Watched("the function of Marks", func(state kernel.Value) Mark { return mark(state.(S)) })
 	}}
 }

@@ -33,6 +33,8 @@ type Driver struct {
 	// Measure, if set, is shown the tally of each stretch of instances. The check then refuses an algorithm that flips
 	// coins, with job.ErrBranches.
 	Measure func(instances sweep.Instances, tally *job.Tally) error
+	// Settled, if set, is kept up to date.
+	Settled *report.Settled
 
 	// Size is the one being checked, and Total the instances of all sizes in this shard.
 	Size  atomic.Int64
@@ -72,6 +74,7 @@ func (d *Driver) Run(ctx context.Context) error {
 	sizes := d.Job.Plan.Sizes
 	for !d.Record.Finished && d.Record.Stopped == "" {
 		d.Size.Store(int64(sizes[d.cursor.Done]))
+		d.Settled.Note(d.Record, sizes[d.cursor.Done])
 		if err := d.checkSize(ctx, sizes[d.cursor.Done]); err != nil && d.disown(err) {
 			continue
 		} else if errors.Is(err, job.ErrChanged) {

@@ -30,7 +30,10 @@ func (p pass) spareFaults(ctx context.Context) error {
 // budgetsWithin lists the ways to allow exactly total faults without exceeding the budget in any kind.
 func budgetsWithin(budget model.Faults, total int) []model.Faults {
 	var all []model.Faults
-	kinds := []*int{&budget.Loss, &budget.Dup, &budget.Crash, &budget.Restart, &budget.Partition}
+	var kinds []*int
+	for _, count := range budget.Kinds() {
+		kinds = append(kinds, count)
+	}
 	var spread func(kind, left int)
 	spread = func(kind, left int) {
 		if kind == len(kinds) {

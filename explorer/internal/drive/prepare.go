@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/recount-checker/recount/explorer/internal/single"
 	"github.com/recount-checker/recount/explorer/internal/sweep"
-	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
 )
 
@@ -50,10 +50,7 @@ func (d *Driver) Prepare(ctx context.Context, patient bool) error {
 	return nil
 }
 
-// sweeps reports whether each instance has one run, unless the algorithm turns out to flip coins.
-func (d *Driver) sweeps() bool {
-	return d.Job.Plan.Program.Signature().Kind == kernel.KindSync && d.Job.Plan.Setting.Faults.Total() == 0
-}
+func (d *Driver) sweeps() bool { return single.Accepts(d.Job.Plan) }
 
 func (d *Driver) admit(n int, instances sweep.Instances, what string) error {
 	first, count := instances.At(0), instances.Count()

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/recount-checker/recount/counterexamples/outfile"
 	"github.com/recount-checker/recount/explorer/internal/checkpoint"
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/limit"
 	"github.com/recount-checker/recount/explorer/internal/report"
 )
 
@@ -55,6 +57,9 @@ func (s *saver) stoppedIn(n int, outcome *job.Outcome) {
 }
 
 func (d *Driver) open(dir string) (err error) {
+	if slices.Max(d.Job.Plan.Sizes) <= keptNodes { // The probe is then short, and worth the checkpoint that it allows.
+		defer limit.Hold()()
+	}
 	if d.Record.Job.Behaviour == "" {
 		if err = d.Record.Job.Fingerprint(d.Job.Plan); err != nil {
 			return err
@@ -68,6 +73,7 @@ func (d *Driver) open(dir string) (err error) {
 }
 
 func (d *Driver) save(states uint64, snapshot func(io.Writer) error) error {
+	defer limit.Hold()()
 	began := time.Now()
 	at := d.cursor
 	err := d.saver.store.Save(d.saver.name, progress{Record: d.Record, Cursor: at, SnapshotStates: states}, snapshot)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/recount-checker/recount/explorer/internal/explore"
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/limit"
 	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model/kernel"
 )
@@ -77,6 +78,10 @@ func (s *scan) sweep(ctx context.Context) error {
 // search explores each instance's state graph: a large one on all workers, and small ones side by side.
 func (s *scan) search(ctx context.Context) error {
 	const longestBatch = 4096
+	defer limit.Share(ctx, &s.Job.Overfull)()
+	if s.Checkpoint != "" { // A search that is stopped goes on to save itself.
+		defer limit.Hold()()
+	}
 	for length := uint64(1); s.next < s.end && s.Record.Stopped == ""; {
 		began, count := time.Now(), min(length, s.end-s.next)
 		var err error

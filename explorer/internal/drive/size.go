@@ -189,5 +189,6 @@ func (p pass) offer(outcome *job.Outcome) error {
 		witness.Tally.States, witness.Tally.Transitions = outcome.States, outcome.Transitions
 	}
 	p.Record.Offer(witness)
+	p.Settled.Note(p.Record, p.n)
 	return nil
 }

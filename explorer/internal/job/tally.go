@@ -97,15 +97,7 @@ func (t *Tally) Cover(plan *spec.Plan, action kernel.Action, sent []kernel.Sent)
 	if action.Verb == kernel.Move {
 		t.Moves.Add(action.Name)
 	}
-	if len(action.Lost) > 0 {
-		t.Verbs.Add(string(kernel.Lose))
-	}
-	if len(action.Restarting) > 0 {
-		t.Verbs.Add(string(kernel.Restart))
-	}
-	if action.Verb == kernel.Round && len(action.Nodes) > 0 || len(action.Crashing) > 0 {
-		t.Verbs.Add(string(kernel.Crash))
-	}
+	t.Verbs.Add(kernel.FaultVerbs(action.Spends())...)
 	if plan.KindOf != nil {
 		for _, m := range sent {
 			t.SentKinds.Add(plan.KindOf(m.Message))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/limit"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/spec"
@@ -16,13 +17,15 @@ var errUnconfirmed = &kernel.ModelError{Cause: "a run does not go the same way w
 	"map), or else this is a bug in recount"}
 
 // Confirm trusts nothing of a run but its actions and coins. It re-executes them through the reference semantics, and
-// returns the violation that they show, ranked by size, faults, steps, claim and then the given index.
+// returns the violation that they show, ranked by size, faults, steps, claim and then the given index. It reuses the
+// run's steps, so as not to hold a long run twice.
 func Confirm(plan *spec.Plan, instance model.Instance, index uint64, claimed kernel.Run) (*Witness, error) {
+	defer limit.Hold()()
 	sys, err := plan.System(instance)
 	if err != nil {
 		return nil, err
 	}
-	run := kernel.Run{Lasso: claimed.Lasso, LoopStart: claimed.LoopStart}
+	run := kernel.Run{Steps: claimed.Steps[:0], Lasso: claimed.Lasso, LoopStart: claimed.LoopStart}
 	var state *kernel.State
 	for _, choice := range claimed.Steps {
 		step, err := sys.Apply(state, choice.Action, kernel.Scripted(choice.Coins))
@@ -37,7 +40,7 @@ func Confirm(plan *spec.Plan, instance model.Instance, index uint64, claimed ker
 		}
 		state, run.Steps = step.State, append(run.Steps, step)
 	}
-	trace, err := counterexamples.Record(plan, sys, run)
+	trace, err := counterexamples.RecordIf(limit.Fits, plan, sys, run)
 	if err != nil {
 		return nil, &job.Fault{Err: err, System: sys, Run: run}
 	}
@@ -45,8 +48,11 @@ func Confirm(plan *spec.Plan, instance model.Instance, index uint64, claimed ker
 		return nil, errUnconfirmed
 	}
 	w := &Witness{Trace: trace}
-	for _, step := range run.Steps[:len(trace.Steps)] {
+	for _, step := range run.Steps[:trace.Len()+1] {
 		w.Faults += step.Action.Faults()
+	}
+	if trace.Omitted > 0 {
+		w.Notes = []string{"the counterexample's steps were left out, since they do not fit the memory limit: raise it for a trace"}
 	}
 	for claim := range plan.Claims {
 		if plan.Claims[claim].Name == trace.Violation.Property {
@@ -63,8 +69,8 @@ func faultTrace(plan *spec.Plan, fault *job.Fault) *counterexamples.Trace {
 	}
 	bare := *plan
 	bare.Claims, bare.Mark = nil, func(kernel.Value) spec.Mark { return spec.Mark{} }
-	trace, err := counterexamples.Record(&bare, fault.System, kernel.Run{Steps: fault.Run.Steps})
-	if err != nil {
+	trace, err := counterexamples.RecordIf(limit.Fits, &bare, fault.System, kernel.Run{Steps: fault.Run.Steps})
+	if err != nil || trace.Omitted > 0 {
 		return nil
 	}
 	return trace

@@ -3,11 +3,15 @@
 package report
 
 import (
+	"cmp"
+	"errors"
 	"math/big"
 	"slices"
+	"sync/atomic"
 
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/explorer/internal/limit"
 	"github.com/recount-checker/recount/explorer/internal/oblivious"
 	"github.com/recount-checker/recount/model/topology"
 )
@@ -70,6 +74,27 @@ func (r *Record) Offer(w *Witness) {
 	if w != nil && (r.Least == nil || slices.Compare(w.Order, r.Least.Order) < 0) {
 		r.Least = w
 	}
+}
+
+// Settled holds the part of a record that will not change, for when the work that writes the record is abandoned.
+type Settled struct{ record atomic.Pointer[Record] }
+
+// Note takes a record's counterexample, and its sizes below n. The nil Settled takes nothing.
+func (s *Settled) Note(r *Record, n int) {
+	if s != nil {
+		done, _ := slices.BinarySearchFunc(r.Sizes, n, func(s Size, n int) int { return s.N - n })
+		s.record.Store(&Record{Job: r.Job, Shard: r.Shard, Shards: r.Shards, Sizes: slices.Clip(r.Sizes[:done]), Least: r.Least})
+	}
+}
+
+// After returns what was last noted, if the error says that a limit stopped the work, and otherwise nil.
+func (s *Settled) After(algorithm string, err error) *Record {
+	if !errors.Is(err, limit.ErrStopped) {
+		return nil
+	}
+	record := cmp.Or(s.record.Load(), &Record{Job: Identity{Algorithm: algorithm, Scope: "nothing yet"}})
+	record.Stopped = err.Error()
+	return record
 }
 
 // Sealed carries a record through the explorer's exported API without exposing it.

@@ -14,12 +14,17 @@ import (
 type Caller struct {
 	job     *job.Job
 	program *kernel.Sync
+	// call names the function under way, for a few plain stores.
+	call *kernel.Call
 	// trusting says that the job asks for no more repeats.
 	trusting, impure bool
 }
 
-// NewCaller takes a job whose program is synchronous.
-func NewCaller(j *job.Job) *Caller { return &Caller{job: j, program: j.Plan.Program.(*kernel.Sync)} }
+// NewCaller takes any job, but only a synchronous program can be started and stepped.
+func NewCaller(j *job.Job) *Caller {
+	program, _ := j.Plan.Program.(*kernel.Sync)
+	return &Caller{job: j, program: program, call: new(kernel.Call)}
+}
 
 type impurityError struct{ error }
 
@@ -30,7 +35,12 @@ func IsImpurity(err error) bool { return errors.As(err, new(impurityError)) }
 
 // Guard is [kernel.Guard], with an error that [IsImpurity] can tell.
 func (c *Caller) Guard(f func()) error {
-	c.impure = false
+	outer := c.call
+	c.impure, c.call = false, kernel.NewCall()
+	defer func() {
+		c.call.Release()
+		c.call = outer
+	}()
 	err := kernel.Guard(f)
 	if c.impure {
 		return impurityError{err}
@@ -65,7 +75,9 @@ func (c *Caller) Agree(what string, same bool) {
 // Start starts a node. A call that flips a coin is not repeated.
 func (c *Caller) Start(instance *model.Instance, position int, coins *kernel.Coins) kernel.Value {
 	before := len(coins.Flipped())
+	c.call.Enter("Start", nil, nil)
 	state := c.program.Start(instance, position, coins)
+	c.call.Leave()
 	if len(coins.Flipped()) > before {
 		return state
 	}
@@ -75,7 +87,9 @@ func (c *Caller) Start(instance *model.Instance, position int, coins *kernel.Coi
 // Step steps a node. A call that flips a coin is not repeated.
 func (c *Caller) Step(state kernel.Value, inbox []kernel.Value, coins *kernel.Coins) kernel.Value {
 	before := len(coins.Flipped())
+	c.call.Enter("Step", state, inbox)
 	next := c.program.Step(state, inbox, coins)
+	c.call.Leave()
 	if len(coins.Flipped()) > before {
 		return next
 	}
@@ -84,22 +98,26 @@ func (c *Caller) Step(state kernel.Value, inbox []kernel.Value, coins *kernel.Co
 
 // Send returns what a node sends on a port, or nil.
 func (c *Caller) Send(state kernel.Value, port int) kernel.Value {
-	send := func() kernel.Value { return c.program.Send(state, model.Port(port)) }
-	return confirm(c, "Send", send(), send)
+	c.call.Enter("Send", state, nil)
+	message := c.program.Send(state, model.Port(port))
+	c.call.Leave()
+	return confirm(c, "Send", message, func() kernel.Value { return c.program.Send(state, model.Port(port)) })
 }
 
 // View returns a property's view of a state.
 func (c *Caller) View(view func(kernel.Value) kernel.Value, state kernel.Value) kernel.Value {
-	if c.trusting {
-		return view(state)
+	c.call.Enter("a property's view", state, nil)
+	seen := view(state)
+	if c.call.Leave(); c.trusting {
+		return seen
 	}
-	return confirm(c, "a property's view", view(state), func() kernel.Value { return view(state) })
+	return confirm(c, "a property's view", seen, func() kernel.Value { return view(state) })
 }
 
 // Holds reports whether a condition is true of a scene, and leaves in the scene what it read.
 func (c *Caller) Holds(condition *judge.Condition, scene *judge.Scene) bool {
 	scene.Reads = 0
-	holds := func() bool { return condition.Check(scene) == nil }
+	holds := func() bool { return condition.Ask(scene) == nil }
 	if len(scene.Views) > 1000 { // One call takes long enough.
 		return holds()
 	}
@@ -111,6 +129,7 @@ func (c *Caller) Change(change *judge.Change, before, after kernel.Value) error 
 	if before == after {
 		return nil
 	}
+	defer kernel.Calling("a property of steps", before, nil, after).Release()
 	failure := change.Check(before, after)
 	confirm(c, "a property's check", failure == nil, func() bool { return change.Check(before, after) == nil })
 	return failure

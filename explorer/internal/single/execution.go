@@ -24,6 +24,11 @@ type execution struct {
 	wire   []kernel.Value
 	loaded []int
 
+	// A [Follower] sets only the fields above, and these: the whole state, and whether the last step was a restart.
+	sys      *kernel.System
+	whole    *kernel.State
+	restarts bool
+
 	// resting holds, by position, the last state that was seen to send nothing, and to stay as it is when nothing
 	// arrives. A node that only relays returns to it again and again.
 	resting []kernel.Value
@@ -167,5 +172,8 @@ func (e *execution) beyond(bounds []kernel.Bound) string {
 
 // state returns a copy of the global state.
 func (e *execution) state() *kernel.State {
+	if e.whole != nil {
+		return e.whole
+	}
 	return kernel.Healthy(slices.Clone(e.nodes))
 }

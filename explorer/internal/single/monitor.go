@@ -37,6 +37,16 @@ type ending struct {
 	busy  []bool
 }
 
+// note takes in a step of the loop.
+func (end *ending) note(e *execution) {
+	for _, c := range e.changes {
+		end.busy[c.position] = true
+	}
+	for _, link := range e.loaded {
+		end.busy[e.instance.Network.Link(link).From], end.sends = true, true
+	}
+}
+
 func (end *ending) busyNodes() (positions []int) {
 	for position, busy := range end.busy {
 		if busy {
@@ -46,11 +56,13 @@ func (end *ending) busyNodes() (positions []int) {
 	return positions
 }
 
-func newMonitor(claim *judge.Claim, sys *kernel.System) monitor {
-	return monitor{
-		claim: claim, sys: sys, premise: newWatch(claim.Premise), condition: newWatch(claim.Condition),
-		exercised: !claim.CanBeVacuous(),
+func newMonitors(claims []judge.Claim, sys *kernel.System) []monitor {
+	monitors := make([]monitor, len(claims))
+	for i := range claims {
+		c := &claims[i]
+		monitors[i] = monitor{claim: c, sys: sys, premise: newWatch(c.Premise), condition: newWatch(c.Condition), exercised: !c.CanBeVacuous()}
 	}
+	return monitors
 }
 
 // observe takes in the start, or the round that has just been taken.
@@ -70,7 +82,7 @@ func (m *monitor) observe(e *execution) {
 	case kind == judge.Liveness && m.claim.Temporal != judge.Terminates:
 		held := m.condition.holds(e)
 		m.everHeld, m.pending = m.everHeld || held, !held && (m.pending || m.premise.holds(e))
-	case kind == judge.Step && e.rounds > 0:
+	case kind == judge.Step && e.rounds > 0 && (!e.restarts || !m.claim.Change.ExceptRestarts):
 		m.judgeChanges(e)
 	case kind == judge.Cost && e.rounds > 0:
 		m.spend(e)
@@ -84,7 +96,7 @@ func (m *monitor) judgeChanges(e *execution) {
 	}
 	for _, c := range e.changes {
 		before := m.views[c.position]
-		if before == nil {
+		if before == nil || e.whole != nil { // A node that wakes does not begin where its last step left it.
 			before = e.calls.View(change.View, c.before)
 		}
 		m.views[c.position] = e.calls.View(change.View, e.nodes[c.position])
@@ -154,7 +166,7 @@ func (m *monitor) conclude(e *execution, end *ending) {
 	case kind == judge.End:
 		found = m.failure
 	case kind == judge.Liveness:
-		found = m.lifeless(end)
+		found = m.livenessViolation(end)
 	}
 	if found != nil {
 		m.violation, found.Step = found, e.rounds
@@ -168,7 +180,7 @@ func (m *monitor) endless(end *ending, prefix string) *judge.Violation {
 	return &judge.Violation{Endless: end.lasso, Nodes: m.failure.Nodes, Message: prefix + m.failure.Message}
 }
 
-func (m *monitor) lifeless(end *ending) *judge.Violation {
+func (m *monitor) livenessViolation(end *ending) *judge.Violation {
 	switch shape := m.claim.Temporal; {
 	case shape == judge.Terminates && end.lasso:
 		return &judge.Violation{Endless: true, Nodes: end.busyNodes(), Message: "the run repeats for ever"}

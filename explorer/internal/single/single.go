@@ -12,6 +12,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
+	"github.com/recount-checker/recount/properties/spec"
 )
 
 // Result describes a run up to where it stopped: its end, the first revisit of a state, a bound, a limit, or the
@@ -34,6 +35,12 @@ type Result struct {
 	SentKinds job.Names
 	// Flipped says that the algorithm flipped a coin.
 	Flipped bool
+}
+
+// Accepts reports whether each instance of a plan has one run, which this package and the sweep can take. That may
+// still turn out otherwise: see [job.ErrBranches].
+func Accepts(plan *spec.Plan) bool {
+	return plan.Program.Signature().Kind == kernel.KindSync && plan.Setting.Faults.Total() == 0
 }
 
 // RoundLimitReason says that a run was given up after so many rounds.
@@ -107,14 +114,22 @@ func (r *runner) judge(each func(*monitor)) {
 	r.judging = nil
 }
 
+// first returns the earliest violation and its claim, or -1.
+func (r *runner) first() (claim int, first *judge.Violation) {
+	claim = -1
+	for i := range r.monitors {
+		if found := r.monitors[i].violation; found != nil && (first == nil || found.Step < first.Step) {
+			claim, first = i, found
+		}
+	}
+	return claim, first
+}
+
 // pass runs from the start. A loop shows only some time after the first revisit, so a pass that finds one returns it,
 // and a second pass that knows of it judges the run.
 func (r *runner) pass(ctx context.Context, loop *lasso) *lasso {
 	claims, draw := r.job.Plan.Claims, r.coins
-	r.result, r.monitors, r.whole = Result{Violated: -1}, make([]monitor, len(claims)), newRecording(claims)
-	for i := range claims {
-		r.monitors[i] = newMonitor(&claims[i], r.sys)
-	}
+	r.result, r.monitors, r.whole = Result{Violated: -1}, newMonitors(claims, r.sys), newRecording(claims)
 	if loop != nil {
 		draw = nil
 	}
@@ -210,13 +225,7 @@ func (r *runner) followLoop(loop *lasso) bool {
 		r.end = &ending{lasso: true, busy: make([]bool, len(e.nodes))}
 		return false
 	}
-	for _, c := range e.changes {
-		r.end.busy[c.position] = true
-	}
-	for _, link := range e.loaded {
-		r.end.busy[e.instance.Network.Link(link).From], r.end.sends = true, true
-	}
-	if e.rounds < loop.length {
+	if r.end.note(e); e.rounds < loop.length {
 		return false
 	}
 	r.result.Lasso, r.result.LoopStart = true, loop.loopStart
@@ -246,12 +255,9 @@ func (r *runner) conclude() error {
 		}
 	})
 	for i := range r.monitors {
-		found := r.monitors[i].violation
 		result.Exercised[i] = r.monitors[i].exercised
-		if found != nil && (result.Violation == nil || found.Step < result.Violation.Step) {
-			result.Violated, result.Violation = i, found
-		}
 	}
+	result.Violated, result.Violation = r.first()
 	if found := result.Violation; found != nil && found.Step == e.rounds-1 && result.PrunedBy == "" {
 		e.takeBack()
 		*result = Result{

@@ -14,6 +14,8 @@ type watch struct {
 	condition *judge.Condition
 	scene     judge.Scene // Without views until the first check.
 	held      bool
+	// conditions are those in the scene, where a run has any.
+	conditions *kernel.Control
 	// stale lists the nodes that have changed since the views were last taken.
 	stale   []int
 	isStale []bool
@@ -54,6 +56,10 @@ func (w *watch) holds(e *execution) bool {
 // refresh brings the views up to date, and reports whether the last result may no longer apply.
 func (w *watch) refresh(e *execution) (outdated bool) {
 	uids := e.instance.UIDs
+	if s := e.whole; s != nil && (w.scene.Shared != s.Shared || w.conditions != s.Control()) {
+		w.conditions, outdated = s.Control(), true
+		w.scene.Health, w.scene.Shared, w.scene.Severed, w.scene.Revoked = s.Health, s.Shared, s.Severed, w.condition.Revoked(e.sys, s.Revoked)
+	}
 	if w.scene.Views == nil {
 		w.scene.Instance, w.scene.Views = e.instance, make([]kernel.Value, len(e.nodes))
 		w.isStale, w.least, w.greatest = make([]bool, len(e.nodes)), slices.Min(uids), slices.Max(uids)
@@ -71,7 +77,7 @@ func (w *watch) refresh(e *execution) (outdated bool) {
 		w.scene.Views[position] = after
 		outdated = outdated || w.scene.Reads&^judge.ReadsExtremes != 0 ||
 			w.scene.Reads != 0 && (uids[position] == w.least || uids[position] == w.greatest)
-		if !outdated {
+		if outdated = outdated || w.scene.Crashed(position); !outdated {
 			w.count(before, -1)
 			w.count(after, +1)
 		}

@@ -1,0 +1,140 @@
+package limit
+
+import (
+	"errors"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/recount-checker/recount/explorer/internal/offheap"
+)
+
+// imageBytes allows for the executable's own pages, which the runtime does not count.
+const imageBytes = 22 << 20
+
+// leastGuarded is the smallest budget that the runtime's own needs leave measurable.
+const leastGuarded = 32 << 20
+
+// safeMemory is 70% of the least that the machine and the process's cgroup allow.
+var safeMemory = sync.OnceValue(func() uint64 {
+	const assumed = 4 << 30
+	limit, err := memlimit.FromSystem()
+	if err != nil {
+		limit = assumed
+	}
+	if allowed, err := memlimit.FromCgroup(); err == nil && allowed > 0 {
+		limit = min(limit, allowed)
+	}
+	return limit / 10 * 7
+})
+
+// Budget returns what is left for work when the whole process may hold limit bytes.
+func Budget(limit uint64) uint64 {
+	if limit == 0 {
+		limit = safeMemory()
+	}
+	return max(limit-min(limit, imageBytes), limit/4, 1)
+}
+
+func read(metric string) uint64 {
+	sample := []metrics.Sample{{Name: metric}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+// Held returns the bytes that the process holds now, in and outside Go's heap.
+func Held() uint64 {
+	released := read("/memory/classes/heap/released:bytes")
+	return read("/memory/classes/total:bytes") - released + offheap.InUse()
+}
+
+// watches are those in progress, which share the garbage collector's limit. Before is that limit without them.
+var watches struct {
+	sync.Mutex
+	all    []*watch
+	before int64
+}
+
+// liveBytes returns what the last collection found to be in use.
+func liveBytes() uint64 { return read("/gc/heap/live:bytes") }
+
+// heapBytes includes garbage.
+func heapBytes() uint64 { return read("/memory/classes/heap/objects:bytes") }
+
+// watch measures the memory of one piece of work.
+type watch struct {
+	// others is what was in use before the work began, and garbage that with all that was not yet collected.
+	budget, others, garbage uint64
+	overfull                atomic.Pointer[atomic.Bool]
+	// heap is the collector's limit, and exceeded what the last measurement found.
+	heap     uint64
+	exceeded bool
+}
+
+func newWatch(limit uint64) *watch {
+	w := &watch{budget: Budget(limit), others: liveBytes(), garbage: heapBytes()}
+	watches.Lock()
+	defer watches.Unlock()
+	if watches.all = append(watches.all, w); len(watches.all) == 1 {
+		watches.before = debug.SetMemoryLimit(-1)
+	}
+	return w
+}
+
+func (w *watch) close() {
+	watches.Lock()
+	defer watches.Unlock()
+	if watches.all = slices.DeleteFunc(watches.all, func(other *watch) bool { return other == w }); len(watches.all) == 0 {
+		debug.SetMemoryLimit(watches.before)
+	}
+}
+
+// heapNeeded is the least room in which the collector does not run without pause.
+func heapNeeded() uint64 { return liveBytes()/10*11 + 8<<20 }
+
+// room returns what is left of the budget, which is negative once it is exceeded.
+func (w *watch) room() int64 {
+	return int64(w.others+max(w.budget, leastGuarded)) - int64(heapNeeded()+offheap.InUse())
+}
+
+// measure keeps Go's heap within what the other memory leaves, since the collector would let garbage grow as large as
+// all that is live. It reports whether the work must stop, and whether there is no room left to wind it up.
+func (w *watch) measure() (full, bursting bool) {
+	if heap := min(max(w.budget-min(w.budget, offheap.InUse()), heapNeeded()), uint64(watches.before)); heap>>20 != w.heap>>20 {
+		w.heap = heap
+		debug.SetMemoryLimit(int64(heap))
+	}
+	flag := w.overfull.Load()
+	if flag != nil && w.room() < 0 && !w.exceeded {
+		runtime.GC() // The figure may date from an earlier instance.
+	}
+	room := w.room()
+	if flag == nil { // Work that allocates fast outruns the collector, and so its figure.
+		room = min(room, int64(w.garbage+max(w.budget, leastGuarded))-int64(heapBytes()))
+	}
+	if w.exceeded = room < 0; w.exceeded && flag != nil {
+		flag.Store(true)
+	}
+	bursting = room < -int64(max(w.budget/12, 4<<20))
+	return bursting || w.exceeded && flag == nil, bursting
+}
+
+var errMemory = errors.New("the memory limit was reached")
+
+// Fits reports whether so many more bytes would stay within the limits of all work in progress.
+func Fits(bytes uint64) bool {
+	fits := func() bool {
+		watches.Lock()
+		defer watches.Unlock()
+		return !slices.ContainsFunc(watches.all, func(w *watch) bool { return w.room() < int64(bytes) })
+	}
+	if !fits() {
+		runtime.GC()
+	}
+	return fits()
+}

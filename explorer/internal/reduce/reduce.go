@@ -63,11 +63,12 @@ func (e Effort) Run(ctx context.Context, request job.Search) (job.Outcome, error
 		m, r.may, r.calls = mode{PartialOrder: ordered}, nil, 0
 		outcome, err = decide(ctx, &m)
 	}
-	if m.Symmetry {
+	switch {
+	case m.Symmetry:
 		outcome.Reductions.Add(job.Symmetry)
-	} else if r.live && !m.PartialOrder && first != (mode{}) {
+	case r.live && !m.PartialOrder && first != (mode{}):
 		r.notes.Add("no reduction was applied, since none helps to decide liveness here")
-	} else if r.group != nil {
+	case r.group != nil:
 		r.notes.Add("symmetry was not applied: " + errAsymmetric.Error())
 	}
 	if m.PartialOrder {

@@ -14,19 +14,24 @@ const listed = 1 << 31
 //
 // This is Kahn's topological sort, the elimination step of OWCTY, with 4 bytes for a state and none for an edge. One pass
 // counts in-degrees. A second removes the states that have none left, and so removes all exactly if there is no cycle.
-// It is needless if every edge leads to the next level.
+//
+// A cheaper pass comes first, which only asks whether every edge leads to the next level. It can leave out the steps that
+// commutingPairs does, since another step from the same level has the same target.
 func (e *Engine) AllRunsEndWell() (well bool, met []bool) {
-	for again := !e.selfLoops.Load(); again; again = e.widen() {
-		if !e.reread(func(marks *visited.Marks, last int) {
-			p := &peeling{Engine: e, marks: marks, met: make([]atomic.Bool, len(e.watches))}
+	for counts, again := false, !e.selfLoops.Load(); again; {
+		p := &peeling{Engine: e, counts: counts, met: make([]atomic.Bool, len(e.watches))}
+		if well, met = false, nil; !e.reread(func(marks *visited.Marks, last int) {
+			p.marks = marks
 			states := p.countEdges(last)
-			well, met = (!p.goesBack.Load() || p.peel() == states) && !p.done(), nil
-			for i := range p.met {
-				met = append(met, p.met[i].Load())
-			}
+			well = (!p.goesBack.Load() || counts && p.peel() == states) && !p.done()
 		}) {
 			e.stop(outOfMemory)
 		}
+		for i := range p.met {
+			met = append(met, p.met[i].Load())
+		}
+		again = e.widen() || !counts && p.goesBack.Load()
+		counts = counts || p.goesBack.Load()
 	}
 	return well, met
 }
@@ -35,11 +40,15 @@ type peeling struct {
 	*Engine
 	marks *visited.Marks
 	met   []atomic.Bool
+	// counts says that every edge is followed, so that the in-degrees are right.
+	counts bool
 	// goesBack says that some edge does not lead to the next level, and doubtful that the answer is no.
 	goesBack, doubtful atomic.Bool
 }
 
-func (p *peeling) done() bool { return p.doubtful.Load() || p.selfLoops.Load() || p.halted() }
+func (p *peeling) done() bool {
+	return p.doubtful.Load() || p.selfLoops.Load() || p.halted() || !p.counts && p.goesBack.Load()
+}
 
 // advance replaces a level by the successors whose marks are accepted. It calls expanded with each chunk still loaded.
 func (p *peeling) advance(level *frontier, accept func(*worker, *uint32) bool, expanded func(*worker)) {
@@ -53,12 +62,16 @@ func (p *peeling) advance(level *frontier, accept func(*worker, *uint32) bool, e
 			w.marks = p.marks.Find(w.marks[:0], w.out.words, w.width)
 			for i, mark := range w.marks {
 				if accept(w, mark) {
+					w.out.footprints[kept/w.width] = w.out.footprints[i]
 					kept += copy(w.out.words[kept:], w.out.words[i*w.width:][:w.width])
 				}
 			}
 			p.pool.push(&w.next, w.out.words[:kept], w.out.footprints, w.width)
 		}
-		w.load(w.read(c), nil)
+		if p.counts {
+			c.arrivals = nil
+		}
+		w.load(w.read(c), c.arrivals)
 		w.expand()
 		w.flush()
 		expanded(w)

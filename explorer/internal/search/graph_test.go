@@ -87,6 +87,24 @@ func TestAllRunsEndWellExactlyWithoutACycle(t *testing.T) {
 	}
 }
 
+// Components commute, so most steps are left out of the quick pass, which must still see the ones that lead back.
+func TestAllRunsEndWellAmongStepsThatCommute(t *testing.T) {
+	search.TreatLevelsAsLarge(t)
+	for top, ends := range map[int]bool{0: false, 1: false, 2: false, 3: true} {
+		request := machine(t, dials{func(s dial) (dial, bool) {
+			if s.Clock == 3 {
+				return dial{Clock: top}, !ends
+			}
+			return dial{Clock: s.Clock + 1}, true
+		}}, 4)
+		e := search.NewAnalysed(t.Context(), request, tables.New(request.Job, request.System), nil, nil, func(search.Level) bool { return false })
+		require.NoError(t, e.Explore())
+		well, _ := e.AllRunsEndWell()
+		assert.Equal(t, ends, well, "falling to %d", top)
+		e.Close()
+	}
+}
+
 // gambler answers its one message with a draw of very many values.
 type gambler struct{ drew func(value int) }
 

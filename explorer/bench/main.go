@@ -1,10 +1,12 @@
 //go:build linux
 
-// Bench runs recount beside Spin and Rumur, and prints time, peak memory and ratios as Markdown.
+// Bench runs recount beside Spin and Rumur, or one commit beside another, and prints time, peak memory and ratios as
+// Markdown.
 //
 //	go run ./explorer/bench [-only NAMES] [-repeat K] [-small] PEERS
+//	go run ./explorer/bench [-only NAMES] [-repeat K] [-small] OLD NEW
 //
-// PEERS is a folder with promela/WORKLOAD.pml and murphi/WORKLOAD.m. It needs spin, rumur and gcc.
+// PEERS is a folder with promela/WORKLOAD.pml and murphi/WORKLOAD.m. The peers need spin, rumur and gcc.
 package main
 
 import (
@@ -28,16 +30,16 @@ type bench struct {
 
 func main() {
 	var b bench
-	flag.StringVar(&b.only, "only", "", "run only these comma-separated `names`: workloads, or reductions, scaling, targets")
+	flag.StringVar(&b.only, "only", "", "run only these comma-separated `names`: workloads, or liveness, reductions, scaling, targets")
 	flag.IntVar(&b.repeat, "repeat", 1, "run each program this many `times`, and keep its fastest")
 	flag.BoolVar(&b.small, "small", false, "use small sizes, to try out the set-up")
 	flag.Parse()
-	if b.peers = flag.Arg(0); flag.NArg() != 1 || b.repeat < 1 {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags] FOLDER-OF-PEER-MODELS")
+	if flag.NArg() < 1 || flag.NArg() > 2 || b.repeat < 1 {
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] FOLDER-OF-PEER-MODELS\n       bench [flags] OLD-COMMIT NEW-COMMIT")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}
-	if err := b.run(); err != nil {
+	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -47,21 +49,24 @@ func (b *bench) wants(name string) bool {
 	return b.only == "" || slices.Contains(strings.Split(b.only, ","), name)
 }
 
-func (b *bench) run() (err error) {
+func (b *bench) run(arguments []string) (err error) {
+	if b.work, err = os.MkdirTemp("", "recount-bench"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.work)) }()
+	if len(arguments) == 2 {
+		return b.compareCommits(arguments)
+	}
+	b.peers, b.recount = arguments[0], filepath.Join(b.work, "recount")
 	for _, language := range []string{"promela", "murphi"} {
 		if _, err = os.Stat(filepath.Join(b.peers, language)); err != nil {
 			return fmt.Errorf("%s is not a folder of peer models: %w", b.peers, err)
 		}
 	}
-	if b.work, err = os.MkdirTemp("", "recount-bench"); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(b.work)) }()
-	b.recount = filepath.Join(b.work, "recount")
 	if _, err = tool("", "go", "build", "-o", b.recount, "github.com/recount-checker/recount/cmd/recount"); err != nil {
 		return err
 	}
-	for _, table := range []func() error{b.compare, b.reductions, b.targets, b.scaling} {
+	for _, table := range []func() error{b.compare, b.liveness, b.reductions, b.targets, b.scaling} {
 		if err = table(); err != nil {
 			return err
 		}

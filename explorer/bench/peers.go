@@ -28,6 +28,8 @@ type peerJob struct {
 	states  uint64
 	threads int
 	reduce  bool
+	// ltl is a formula for Spin to check as well, or "".
+	ltl string
 }
 
 func (j peerJob) tableBits() int { return max(16, bits.Len64(2*j.states)) }
@@ -67,17 +69,23 @@ func (b *bench) spin(j peerJob) (m measurement, err error) {
 	if err != nil {
 		return m, err
 	}
-	if _, err = tool(dir, "spin", fmt.Sprint("-DN=", j.n), "-a", j.model+".pml"); err != nil {
+	// The models are packed by hand already, so Spin need not compress them.
+	source, flags, search := fmt.Sprintf("#include %q\n", j.model+".pml"), "-DSAFETY -DNOREDUCE -DNOCOMP", "-q"
+	if j.reduce {
+		flags = "-DSAFETY"
+	} else if j.ltl != "" { // The search for cycles refuses -DNOCOMP.
+		source, flags, search = source+"ltl claim { "+j.ltl+" }\n", "-DNOREDUCE", "-a"
+	}
+	if err = os.WriteFile(filepath.Join(dir, "job.pml"), []byte(source), 0o666); err != nil {
 		return m, err
 	}
-	flags := "-DSAFETY -DNOBOUNDCHECK -DNOFAIR pan.c"
-	if !j.reduce {
-		flags += " -DNOREDUCE -DNOCOMP" // The models are packed by hand already.
-	}
-	if err = compile(dir, flags); err != nil {
+	if _, err = tool(dir, "spin", fmt.Sprint("-DN=", j.n), "-a", "job.pml"); err != nil {
 		return m, err
 	}
-	if m, err = b.measure(b.repeat, filepath.Join(dir, "verifier"), "-n", "-b", "-q", fmt.Sprint("-w", j.tableBits())); err != nil {
+	if err = compile(dir, flags+" -DNOBOUNDCHECK -DNOFAIR pan.c"); err != nil {
+		return m, err
+	}
+	if m, err = b.measure(b.repeat, filepath.Join(dir, "verifier"), "-n", "-b", search, fmt.Sprint("-w", j.tableBits())); err != nil {
 		return m, err
 	}
 	// Spin exits 0 whatever happens, and can print "errors: 0" after a search that it cut short.

@@ -25,6 +25,28 @@ var workloads = []workload{
 	{"lcr", 11, 6, ""},
 }
 
+var (
+	eventuallyLeader = workload{"lcr-async", 13, 6, "--uids descending --property eventually-leader"}
+	partialOrder     = workloads[2]
+	symmetry         = workload{"two-phase-commit", 14, 5, ""}
+)
+
+// commands are timed whole. The first [quick] of them measure start-up.
+var commands = []string{
+	"check lcr --n 4", "check two-phase-commit --n 3",
+	"check lcr --n 12", "check hs --n 11", "check floodmax --topology connected --n 1..7",
+	"check lcr-async --n 50 --uids descending", "check two-phase-commit --n 30",
+	"check raft-election --n 3 --faults loss=1,crash=1", "check --all",
+	"run hs --n 100000 --uids random", "run voronoi --topology grid --n 10000",
+}
+
+// So short a time as a quick command's is mostly noise, so it is the best of many.
+const quick, quickRuns = 2, 20
+
+func (b *bench) arguments(w workload) string {
+	return strings.TrimSpace(fmt.Sprintf("%s --n %d %s", w.name, b.size(w.full, w.small), w.flags))
+}
+
 func (b *bench) size(full, small int) int {
 	if b.small {
 		return small
@@ -46,15 +68,15 @@ func (b *bench) compare() error {
 		if !b.wants(w.name) {
 			continue
 		}
-		if err := b.compareOne(w.name, b.size(w.full, w.small), w.flags); err != nil {
+		if err := b.compareOne(w); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *bench) compareOne(name string, n int, flags string) error {
-	arguments := fmt.Sprintf("%s --n %d --reduce none %s", name, n, flags)
+func (b *bench) compareOne(w workload) error {
+	name, n, arguments := w.name, b.size(w.full, w.small), b.arguments(w)+" --reduce none"
 	one, err := b.check(b.repeat, 1, arguments)
 	if err != nil {
 		return err
@@ -98,6 +120,30 @@ func ringPrefixes(n int) uint64 {
 	return total
 }
 
+// liveness sets the search for fair cycles beside Spin's nested depth-first search.
+func (b *bench) liveness() error {
+	if !b.wants("liveness") {
+		return nil
+	}
+	header("Liveness, on one core and with no reduction", "Workload", "States", "recount", "Spin", "Ahead", "Memory over Spin's")
+	w := eventuallyLeader
+	ours, err := b.check(b.repeat, 1, b.arguments(w)+" --reduce none")
+	if err != nil {
+		return err
+	}
+	n := b.size(w.full, w.small)
+	spin, err := b.spin(peerJob{model: w.name, n: n, states: ours.states, ltl: "<> (leaders != 0)"})
+	if err != nil {
+		return err
+	}
+	if spin.states != ours.states+1 { // The model has one more state, before its set-up.
+		return fmt.Errorf("liveness: the state counts differ: recount %d, Spin %d", ours.states, spin.states)
+	}
+	fmt.Printf("| %s %d | %s | %s | %s | %.1f× | %.2f× |\n", w.name, n, count(ours.states), ours, spin,
+		spin.seconds/ours.seconds, float64(ours.peakBytes)/float64(spin.peakBytes))
+	return nil
+}
+
 func (b *bench) reductions() error {
 	if !b.wants("reductions") {
 		return nil
@@ -109,11 +155,11 @@ func (b *bench) reductions() error {
 		run         func(peerJob) (measurement, error)
 		room        uint64
 	}{
-		{workload{"floodmax-async", 4, 3, "--topology complete --uids ascending"}, "Spin, partial order", "-chan", b.spin, 1 << 20},
-		{workload{"two-phase-commit", 14, 5, ""}, "Rumur, symmetry", "-scalarset", b.rumur, 1 << 14},
+		{partialOrder, "Spin, partial order", "-chan", b.spin, 1 << 20},
+		{symmetry, "Rumur, symmetry", "-scalarset", b.rumur, 1 << 14},
 	} {
 		n := b.size(c.full, c.small)
-		ours, ourErr := b.check(b.repeat, 1, fmt.Sprintf("%s --n %d %s", c.name, n, c.flags))
+		ours, ourErr := b.check(b.repeat, 1, b.arguments(c.workload))
 		theirs, theirErr := c.run(peerJob{model: c.name + c.model, n: n, states: c.room, threads: 1, reduce: true})
 		if err := errors.Join(ourErr, theirErr); err != nil {
 			return err
@@ -126,20 +172,14 @@ func (b *bench) reductions() error {
 
 // targets times commands that have no peer.
 func (b *bench) targets() error {
-	if !b.wants("targets") || b.small {
+	if !b.wants("targets") {
 		return nil
 	}
 	header("Whole commands, on every core", "Command", "Time", "Peak memory")
-	for i, arguments := range []string{
-		"check lcr --n 4", "check two-phase-commit --n 3",
-		"check lcr --n 12", "check hs --n 11", "check floodmax --topology connected --n 1..7",
-		"check lcr-async --n 50 --uids descending", "check two-phase-commit --n 30",
-		"check raft-election --n 3 --faults loss=1,crash=1", "check --all",
-		"run hs --n 100000 --uids random", "run voronoi --topology grid --n 10000",
-	} {
+	for i, arguments := range commands[:b.size(len(commands), quick)] {
 		runs := b.repeat
-		if i < 2 {
-			runs = 20 // So short a time is mostly noise.
+		if i < quick {
+			runs = quickRuns
 		}
 		m, err := b.measure(runs, append([]string{b.recount}, strings.Fields(arguments)...)...)
 		if err != nil {

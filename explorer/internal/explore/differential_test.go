@@ -34,7 +34,7 @@ func TestDifferentialWholeRuns(t *testing.T) {
 	seen := census{}
 	for _, family := range oracle.Searched {
 		kinds := []judge.Kind{judge.Liveness, judge.Liveness, judge.Liveness, judge.Liveness, judge.State, judge.Step}
-		seeds := 200
+		seeds := 280
 		if family == oracle.BranchingSync {
 			kinds, seeds = nil, 300
 		}

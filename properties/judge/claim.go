@@ -1,7 +1,8 @@
 // Package judge is the plain reference meaning of properties: whether one run violates one claim.
 //
-// Like model/kernel it is for those who build tools on recount. A [Claim] is a property with its types erased, laid
-// out as data so that an engine can memoise its parts.
+// A [Claim] is a property with its types erased, laid out as data so that an engine can memoise its parts.
+//
+// The package is for recount's own engines. It is no part of the promised API, and changes freely.
 package judge
 
 import (

@@ -58,7 +58,10 @@ func (in *interpreter) inputOf(h *lts.Handler, messages []Value, coins *Coins) l
 // React implements lts.Caller.
 func (in *interpreter) React(h *lts.Handler, messages ...Value) []lts.Reaction {
 	if in.collect == nil {
-		in.reactions, in.collect = make([]lts.Reaction, 0, min(2*len(in.sys.instance.UIDs), 64)), func(r lts.Reaction) bool {
+		if in.Want != nil { // A whole step is coming, and not just a look at whether there is one.
+			in.reactions = make([]lts.Reaction, 0, min(2*len(in.sys.instance.UIDs), 128))
+		}
+		in.collect = func(r lts.Reaction) bool {
 			r.Stays = r.Local == in.input.Local
 			in.reactions, in.room = append(in.reactions, r), in.room-1
 			return in.room != 0

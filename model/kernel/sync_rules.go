@@ -36,7 +36,7 @@ func (p *Sync) lower(y *System, l *lowering) {
 	l.addStart(false, func(f *lts.Frame, yield func(lts.Outcome) bool) {
 		together(lts.Outcome{Label: Action{Verb: Start}.label()}, reactAll(f, l.Starters), yield)
 	})
-	l.addJoint(r.plainRound, func(f *lts.Frame) bool { return r.busy(f, r.outgoing(f)) }, Action{Verb: Round})
+	l.addJoint(r.plainRound, func(f *lts.Frame) bool { return r.sends(f) || r.busy(f, make([]Value, len(r.network.Links()))) }, Action{Verb: Round})
 	if r.budget.Total() > 0 {
 		l.addJoint(r.faultyRounds, nil)
 	}
@@ -53,6 +53,13 @@ func (r *syncRules) outgoing(f *lts.Frame) []Value {
 		}
 	}
 	return messages
+}
+
+// sends reports whether any link is about to carry a message.
+func (r *syncRules) sends(f *lts.Frame) bool {
+	return slices.ContainsFunc(r.send, func(send *lts.Handler) bool {
+		return f.Control.Status(send.Process) == Running && f.React(send)[0].Sent != nil
+	})
 }
 
 // busy reports whether a round would send or change anything.

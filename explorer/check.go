@@ -33,9 +33,14 @@ const maxWorkers = 1024
 // would take more than about a day and there is no deadline, shard or checkpoint.
 func Check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, error) {
 	var settled report.Settled
-	result, err := Within(ctx, options.Memory, func(ctx context.Context) (*Result, error) { return check(ctx, algorithm, options, &settled) })
+	result, err := Within(ctx, options.Memory, func(ctx context.Context) (*Result, error) {
+		return check(ctx, algorithm, options, &settled)
+	})
 	if record := settled.After(algorithm.Name(), err); record != nil {
 		return conclude(record), nil
+	}
+	if err == nil && result.unfinished != nil {
+		result.Growth, result.unfinished = findGrowth(ctx, options.Memory, result.unfinished), nil
 	}
 	return result, err
 }
@@ -83,8 +88,8 @@ func check(ctx context.Context, algorithm spec.Spec, options Options, settled *r
 	if !driver.Record.Finished {
 		result.Checkpoint = driver.SavedIn
 	}
-	if result.Verdict == Inconclusive {
-		result.Growth = findGrowth(ctx, driver)
+	if result.Verdict == Inconclusive && driver.Unfinished != nil {
+		result.unfinished = driver
 	}
 	if options.Shard.Count > 0 {
 		result.Part = new(Part(report.Seal(driver.Record)))

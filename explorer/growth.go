@@ -12,6 +12,7 @@ import (
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/drive"
 	"github.com/recount-checker/recount/explorer/internal/growth"
+	"github.com/recount-checker/recount/properties/spec"
 )
 
 // Growth is a run in which a value keeps growing. It is evidence that the model has no bound, and no proof.
@@ -29,8 +30,8 @@ type Growth struct {
 
 // findGrowth looks into the instance that a check could not finish. Its work is counted, so that the same check gives
 // the same run, but it may overstay a deadline only briefly.
-func findGrowth(ctx context.Context, driver *drive.Driver) *Growth {
-	if driver.Unfinished == nil || errors.Is(ctx.Err(), context.Canceled) {
+func findGrowth(ctx context.Context, memory uint64, driver *drive.Driver) *Growth {
+	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil
 	}
 	patience := 5 * time.Second
@@ -39,15 +40,21 @@ func findGrowth(ctx context.Context, driver *drive.Driver) *Growth {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	found := growth.Find(ctx, driver.Unfinished)
-	if found == nil {
-		return nil
-	}
-	bare := *driver.Job.Plan
-	bare.Claims = nil
-	trace, err := counterexamples.Record(&bare, found.System, found.Run)
+	// The verdict stands without it, so an error here only means that there is nothing to show.
+	found, _ := Within(ctx, memory, func(ctx context.Context) (*Growth, error) {
+		if witness := growth.Find(ctx, driver.Unfinished); witness != nil {
+			return describeGrowth(*driver.Job.Plan, witness)
+		}
+		return nil, nil
+	})
+	return found
+}
+
+func describeGrowth(plan spec.Plan, found *growth.Witness) (*Growth, error) {
+	plan.Claims = nil
+	trace, err := counterexamples.Record(&plan, found.System, found.Run)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	var values []string
 	for _, value := range found.Values {
@@ -57,5 +64,5 @@ func findGrowth(ctx context.Context, driver *drive.Driver) *Growth {
 		Field: found.Field, N: trace.Network.Nodes, Steps: trace.Len(), Trace: trace,
 		Message: fmt.Sprintf("%s keeps growing at n = %d: it is %s in this run, and %s in a longer one",
 			found.Quantity, trace.Network.Nodes, strings.Join(values, ", "), humanize.Ftoa(found.Reached)),
-	}
+	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"github.com/recount-checker/recount/counterexamples"
+	"github.com/recount-checker/recount/explorer/internal/drive"
 )
 
 // Verdict is what a check concludes. The zero value is not Holds.
@@ -47,7 +48,8 @@ type Result struct {
 	Notes []string `json:"notes,omitempty"`
 	// Part is set for one shard: what [Merge] needs of it.
 	Part *Part `json:"part,omitempty"`
-	_    struct{}
+	// unfinished is the check that a limit stopped, until the growth has been looked for.
+	unfinished *drive.Driver
 }
 
 // SizeResult is what was covered of one size.

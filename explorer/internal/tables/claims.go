@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
@@ -121,7 +122,7 @@ func (c *Cursor) exercise(claim *claim) {
 }
 
 // judgeStep returns the first claim of kind Step that a step from the cursor's source violates, or None.
-func (c *Cursor) judgeStep(label *Label, to Vector) int {
+func (c *Cursor) judgeStep(label *lts.Label, to Vector) int {
 	first := None
 	for position, before := range c.from[:c.t.nodes] {
 		if special := label.Before != nil || label.Resets; special && position == label.Process {

@@ -6,12 +6,9 @@ import (
 	"github.com/recount-checker/recount/model/lts"
 )
 
-// Label says what a step does.
-type Label = lts.Label
-
 // Step is one step of the system. Its label is shared and immutable, and outlives it.
 type Step struct {
-	*Label
+	*lts.Label
 	// To is where it leads. It means nothing if the step is pruned.
 	To Vector
 	// Pruned says that the step goes beyond a bound. It is not a transition, but its source is not an end.
@@ -129,7 +126,7 @@ func (c *Cursor) next() Vector {
 
 // emit adds a step. It applies the bounds on nodes, the observers and the claims of kind Step, and reports whether the
 // step is within the bounds.
-func (c *Cursor) emit(label *Label, to Vector, takes int, head uint32) bool {
+func (c *Cursor) emit(label *lts.Label, to Vector, takes int, head uint32) bool {
 	t := c.t
 	c.sent, c.polls = c.sent+len(label.Sent), c.polls+len(label.Sent)/8
 	if bounds := t.sys.Bounds(); len(bounds) > 0 {
@@ -155,7 +152,7 @@ func (c *Cursor) emit(label *Label, to Vector, takes int, head uint32) bool {
 	return true
 }
 
-func (c *Cursor) prune(label *Label, bound string, takes int) {
+func (c *Cursor) prune(label *lts.Label, bound string, takes int) {
 	c.tally.Pruned.Add(bound)
 	c.steps = append(c.steps, Step{Label: label, Pruned: true, Breaks: None, Takes: takes})
 }

@@ -120,7 +120,7 @@ func (t *Tables) Bytes() uint64 { return 2 * t.bytes.Load() }
 func (t *Tables) Charge(bytes int) { t.bytes.Add(uint64(bytes)) }
 
 // Task returns a step's unit of fairness, which is comparable, or nil if nothing forces the step.
-func (t *Tables) Task(label *Label) any {
+func (t *Tables) Task(label *lts.Label) any {
 	if label.Forced {
 		return t.rules.Task(label)
 	}
@@ -128,10 +128,10 @@ func (t *Tables) Task(label *Label) any {
 }
 
 // SameAction reports whether two steps from one state differ at most in their coins.
-func SameAction(a, b *Label) bool { return a.Action == b.Action }
+func SameAction(a, b *lts.Label) bool { return a.Action == b.Action }
 
 // Take takes a step through the kernel, on plain values. A nil state takes a start.
-func (t *Tables) Take(from *kernel.State, label *Label) (kernel.Step, error) {
+func (t *Tables) Take(from *kernel.State, label *lts.Label) (kernel.Step, error) {
 	return t.sys.Apply(from, *kernel.ActionOf(label), kernel.Scripted(label.Coins))
 }
 

@@ -165,7 +165,7 @@ func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, se
 		most = max(most, int(min(int64(cells)*int64(cells), 1<<30)))
 	}
 	held := min(most, mostTracedCells/cells)
-	whole := slices.ContainsFunc(j.Plan.Claims, func(c judge.Claim) bool { return c.Kind == judge.Relation })
+	whole := !single.CanFollow(j.Plan)
 	if whole {
 		most = min(most, mostHeldCells/cells)
 		held = most

@@ -25,7 +25,7 @@ func (s *sampler) checkUpTo(ctx context.Context, least *failure) (*explorer.Coun
 	options := explorer.Options{Scope: s.scope, Workers: 1, MaxRounds: s.options.MaxRounds}
 	options.Scope.Instances = s.plan.Instances
 	largest := min(least.size(), checkedSize)
-	if s.lockStep() && s.plan.Setting.Faults.Total() > 0 {
+	if rules := least.system.Rules(); rules.Rounds && len(rules.Rules) > 1 {
 		largest = min(largest, checkedSizeOfFaultyRounds)
 	}
 	for _, n := range s.plan.Sizes {

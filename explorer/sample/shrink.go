@@ -109,13 +109,13 @@ func (k *shrinker) try(instance model.Instance, script []walk.Choice, fresh int)
 	}
 	// At the same size, only a run no longer than the best can win, unless it has fewer faults.
 	var then *walk.Schedule
-	if len(instance.UIDs) < k.best.size() || faultsIn(script) < k.best.faults() || k.lockStep() {
+	if len(instance.UIDs) < k.best.size() || faultsIn(script) < k.best.faults() || k.best.system.Rules().Rounds {
 		then = walk.Plain()
 	}
 	if accept(walker.Follow(script, then)) {
 		return true
 	}
-	for ; fresh > 0 && k.branches(k.best.run); fresh-- {
+	for ; fresh > 0 && branches(k.best.system.Rules(), k.best.run); fresh-- {
 		if accept(walker.Sample(nil, walk.Draw(k.random, k.best.run.Len()))) {
 			return true
 		}
@@ -198,7 +198,7 @@ func (k *shrinker) dropEdges() {
 
 // dropSteps removes steps, and with them faults. A synchronous run has no steps to spare.
 func (k *shrinker) dropSteps() {
-	if k.lockStep() {
+	if k.best.system.Rules().Rounds {
 		return
 	}
 	chunks(func() int { return k.best.run.Len() }, func(lo, hi int) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/recount-checker/recount/explorer/sample/internal/walk"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
@@ -62,7 +63,7 @@ func (t *trial) explore(instance model.Instance, ordinal int) error {
 	}
 	switch {
 	case t.found != nil:
-	case t.branches(first.Run):
+	case branches(walker.System.Rules(), first.Run):
 		if err = t.branch(walker, first); err == nil && t.found == nil && ordinal%searchEvery == searchEvery-1 {
 			err = t.searchLoops(walker.System)
 		}
@@ -100,13 +101,9 @@ func (t *trial) begin(instance model.Instance) (*walk.Walker, *walk.Walk, error)
 	return walker, taken, err
 }
 
-// lockStep reports whether a run is a sequence of rounds and nothing else.
-func (s *source) lockStep() bool { return s.plan.Program.Signature().Kind == kernel.KindSync }
-
 // branches reports whether the instance of a run has other runs too.
-func (s *source) branches(run kernel.Run) bool {
-	return !s.lockStep() || s.plan.Setting.Faults.Total() > 0 ||
-		slices.ContainsFunc(run.Steps, func(step kernel.Step) bool { return len(step.Coins) > 0 })
+func branches(rules *lts.System, run kernel.Run) bool {
+	return !rules.Rounds || len(rules.Rules) > 1 || slices.ContainsFunc(run.Steps, func(step kernel.Step) bool { return len(step.Coins) > 0 })
 }
 
 // execute goes on from a prefix under a new schedule, and notes what that covered.
@@ -120,7 +117,7 @@ func (t *trial) execute(walker *walk.Walker, prefix []kernel.Step, steps int) (*
 		t.found = &failure{walker.System, taken.Run, taken.Claim}
 		return taken, nil
 	}
-	t.count(taken, schedule.Strategy)
+	t.count(walker.System.Rules(), taken, schedule.Strategy)
 	job.Observe(t.ctx, job.SampledRun{Run: taken.Run, System: walker.System, Claims: t.plan.Claims, Ended: taken.Ended, Cut: taken.Cut})
 	t.tally.Pruned.Add(walker.Pruned...)
 	if err = t.cover(walker.System, taken.Run, len(prefix)); err != nil {
@@ -129,9 +126,9 @@ func (t *trial) execute(walker *walk.Walker, prefix []kernel.Step, steps int) (*
 	return taken, nil
 }
 
-func (t *trial) count(taken *walk.Walk, strategy walk.Strategy) {
+func (t *trial) count(rules *lts.System, taken *walk.Walk, strategy walk.Strategy) {
 	t.tried["executions"]++
-	if !t.lockStep() {
+	if !rules.Rounds {
 		t.tried[map[walk.Strategy]string{
 			walk.Uniform: "executions under a uniform schedule", walk.Rotation: "executions under a rotating schedule",
 			walk.TaskPriority: "executions under priorities (PCT)", walk.NodePriority: "executions under priorities (PCT)",

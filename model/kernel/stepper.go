@@ -110,7 +110,13 @@ func (s *Stepper) Keep(step *Step) (bound string, err error) {
 		written.Channels, stale = append(written.Channels, next.Channels[link]), append(stale, s.byLink[link]...)
 	}
 	if bound, err = s.sys.Beyond(&written); bound != "" || err != nil {
-		s.State = s.kept.Clone()
+		for _, node := range nodes {
+			s.State.Nodes[node] = s.kept.Nodes[node]
+		}
+		for _, link := range links {
+			s.State.Channels[link] = s.kept.Channels[link]
+		}
+		s.State.Shared, s.State.Conditions, s.State.control, s.State.sweep = s.kept.Shared, s.kept.Conditions, s.kept.control, nil
 		return bound, err
 	}
 	quiet := s.loaded == 0

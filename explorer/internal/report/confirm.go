@@ -7,6 +7,8 @@ import (
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/limit"
+	"github.com/recount-checker/recount/explorer/internal/single"
+	"github.com/recount-checker/recount/explorer/internal/walk"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/spec"
@@ -25,6 +27,34 @@ func Confirm(plan *spec.Plan, instance model.Instance, index uint64, claimed ker
 	if err != nil {
 		return nil, err
 	}
+	const stepBytes, cellBytes = 256, 24
+	cells := len(instance.UIDs) + len(sys.Rules().Links)
+	retrace := retraceWhole
+	if !claimed.Lasso && single.CanFollow(plan) && !limit.Fits(uint64(len(claimed.Steps))*uint64(stepBytes+cellBytes*cells)) {
+		retrace = retraceInPlace
+	}
+	trace, err := retrace(plan, sys, claimed)
+	if err != nil {
+		return nil, err
+	} else if trace.Violation == nil {
+		return nil, errUnconfirmed
+	}
+	w := &Witness{Trace: trace}
+	for i := range trace.Len() + 1 {
+		w.Faults += claimed.Steps[i].Action.Faults()
+	}
+	if trace.Omitted > 0 {
+		w.Notes = []string{"the counterexample's steps were left out, since they do not fit the memory limit: raise it for a trace"}
+	}
+	for claim := range plan.Claims {
+		if plan.Claims[claim].Name == trace.Violation.Property {
+			w.Order = []uint64{uint64(len(instance.UIDs)), uint64(w.Faults), uint64(trace.Len()), uint64(claim), index}
+		}
+	}
+	return w, nil
+}
+
+func retraceWhole(plan *spec.Plan, sys *kernel.System, claimed kernel.Run) (*counterexamples.Trace, error) {
 	run := kernel.Run{Steps: claimed.Steps[:0], Lasso: claimed.Lasso, LoopStart: claimed.LoopStart}
 	var state *kernel.State
 	for _, choice := range claimed.Steps {
@@ -44,22 +74,25 @@ func Confirm(plan *spec.Plan, instance model.Instance, index uint64, claimed ker
 	if err != nil {
 		return nil, &job.Fault{Err: err, System: sys, Run: run}
 	}
-	if trace.Violation == nil {
-		return nil, errUnconfirmed
+	return trace, nil
+}
+
+// retraceInPlace judges a run whose states do not fit the memory, and returns a trace without steps.
+func retraceInPlace(plan *spec.Plan, sys *kernel.System, claimed kernel.Run) (*counterexamples.Trace, error) {
+	trace, err := retraceWhole(plan, sys, kernel.Run{Steps: claimed.Steps[:1]})
+	if err != nil || trace.Violation != nil {
+		return trace, err
 	}
-	w := &Witness{Trace: trace}
-	for _, step := range run.Steps[:trace.Len()+1] {
-		w.Faults += step.Action.Faults()
+	follower, err := walk.Repeat(&job.Job{Plan: plan}, sys, claimed.Steps)
+	if err != nil {
+		return nil, &job.Fault{Err: err, System: sys}
 	}
-	if trace.Omitted > 0 {
-		w.Notes = []string{"the counterexample's steps were left out, since they do not fit the memory limit: raise it for a trace"}
-	}
-	for claim := range plan.Claims {
-		if plan.Claims[claim].Name == trace.Violation.Property {
-			w.Order = []uint64{uint64(len(instance.UIDs)), uint64(w.Faults), uint64(trace.Len()), uint64(claim), index}
+	if found := follower.Violation; found != nil {
+		trace.Steps, trace.Omitted, trace.Violation = nil, found.Step+1, &counterexamples.Violation{
+			Property: plan.Claims[follower.Violated].Name, Message: found.Sentence(sys.Instance()), Nodes: found.Nodes,
 		}
 	}
-	return w, nil
+	return trace, nil
 }
 
 // faultTrace returns the run that leads to a fault in the user's code, or nil if even the start fails.

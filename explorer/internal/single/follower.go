@@ -6,10 +6,11 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
+	"github.com/recount-checker/recount/properties/spec"
 )
 
-// Follower lends this package's monitors to a run of any model that is too long to keep. It cannot judge a relation.
-// The nil Follower judges nothing.
+// Follower lends this package's monitors to a run of any model that is too long to keep. The nil
+// Follower judges nothing.
 type Follower struct {
 	Result
 	Last   *kernel.State
@@ -19,6 +20,9 @@ type Follower struct {
 	// loopEnd is the step that completes a lap of the run's loop, once that is known.
 	loopEnd int
 }
+
+// CanFollow reports whether a Follower can judge a plan's claims. A relation needs the whole run.
+func CanFollow(plan *spec.Plan) bool { return newRecording(plan.Claims).neededBy == "" }
 
 // NewFollower prepares for a run of a system of the job's plan.
 func NewFollower(j *job.Job, sys *kernel.System) *Follower {

@@ -20,12 +20,12 @@ func (s *Sweep) audit(ctx context.Context, lo, hi uint64, maxSteps int) error {
 	random := rand.New(rand.NewPCG(lo, hi))
 	for i := range min(1+(hi-lo)/oneIn, most) {
 		w := s.workers[i%uint64(len(s.workers))]
-		if w == nil || w.tuned == nil {
+		if w == nil || w.tabled == nil {
 			continue
 		}
 		index := lo + random.Uint64N(hi-lo)
-		tabled, plain := &piece{lo: index, hi: index + 1, maxSteps: maxSteps}, &piece{maxSteps: maxSteps}
-		if next, _ := w.coverOnTables(ctx, index, tabled); next == index {
+		tabled, plain := &instanceRange{lo: index, hi: index + 1, maxSteps: maxSteps}, &instanceRange{maxSteps: maxSteps}
+		if next, _ := w.coverOnTables(ctx, index, tabled); next == index || w.tabled != nil && w.tabled.history.isLong() {
 			continue
 		}
 		instance := s.space.At(index)

@@ -78,15 +78,16 @@ type facts struct {
 	bound int
 }
 
-// automaton is the algorithm as a table of transitions, filled on demand. Number 0 is no state, and no message.
+// automaton is the algorithm as a table of transitions, filled on demand. Local states and messages are hash-consed, so
+// equal numbers mean equal values, and every entry is the result of a real call. Number 0 is no state, and no message.
 type automaton struct {
 	plan    *spec.Plan
 	knows   model.Knowledge
 	calls   *single.Caller
-	rules   *rulebook
+	rules   *claimsByKind
 	room    capacity
-	watched *panel
-	final   *panel
+	watched *conditionCache
+	final   *conditionCache
 
 	locals         []facts
 	localNumbers   map[local]int
@@ -108,13 +109,13 @@ type automaton struct {
 	full   bool
 }
 
-func newAutomaton(plan *spec.Plan, calls *single.Caller, rules *rulebook, n int, room capacity) *automaton {
+func newAutomaton(plan *spec.Plan, calls *single.Caller, rules *claimsByKind, n int, room capacity) *automaton {
 	a := &automaton{
 		plan: plan, knows: plan.Program.Signature().Knows, calls: calls, rules: rules, room: room, steps: newTable(),
 		decisions: plan.Decisions(), locals: make([]facts, 1), localNumbers: map[local]int{},
 		messages: make([]kernel.Value, 1), messageKinds: make([]uint64, 1), messageNumbers: map[kernel.Value]uint16{},
 	}
-	a.watched, a.final = newPanel(a, rules.watched, n), newPanel(a, rules.final, n)
+	a.watched, a.final = newConditionCache(a, rules.watched, n), newConditionCache(a, rules.final, n)
 	return a
 }
 
@@ -137,7 +138,7 @@ func (a *automaton) start(instance *model.Instance, position int, s shape) cell 
 	a.coins = kernel.Coins{}
 	state := a.calls.Start(instance, position, &a.coins)
 	a.refuseCoins()
-	if !a.knows.Has(model.KnowsNeighbourUIDs) { // The circuit remembers the result, but not the instance to recheck it on.
+	if !a.knows.Has(model.KnowsNeighbourUIDs) { // The wiring remembers the result, but not the instance to recheck it on.
 		a.calls.Agree("Start", a.calls.Start(instance, position, &a.coins) == state)
 	}
 	return a.intern(local{state, s})

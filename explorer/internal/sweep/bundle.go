@@ -19,7 +19,7 @@ const uneven cell = 1 << 60
 type vectorFacts struct {
 	cell  cell
 	kinds uint64
-	// classes numbers the vector of the lanes' classes on each panel, or is 0 until it is needed.
+	// classes numbers the vector of the lanes' classes on each condition cache, or is 0 until it is needed.
 	classes [2]int32
 }
 

@@ -88,7 +88,7 @@ func (b *bundled) countRounds(index uint64) costs {
 			}
 		}
 	}
-	return summarise(b.rounds, index, &b.ledger.rounds)
+	return summarise(b.rounds, index, &b.quickTally.rounds)
 }
 
 func (b *bundled) changes(lane, round int) bool {

@@ -39,7 +39,7 @@ func bundleWidth(permuted int) int {
 // bundled covers the placements of a ring a bundle at a time. It only ever vouches for a bundle in which every run
 // ends and violates nothing, and leaves any other to be taken an instance at a time.
 type bundled struct {
-	*tuned
+	*tabled
 	// width is the number of positions that vary in a bundle, and orders lists their ranks by lane.
 	width  int
 	orders [][]int
@@ -55,7 +55,7 @@ type bundled struct {
 	tails     table
 	tailCells []cell
 
-	surveys [2]survey
+	surveys [2]rowCache
 	lane    placement
 	laneRow []cell
 	sum     []uint64
@@ -63,13 +63,13 @@ type bundled struct {
 	// messages and rounds are by lane.
 	messages, rounds []int32
 
-	// doubted rises with each bundle in doubt, and falls with each vouched for.
-	vouched, doubted uint64
+	// fallbacks rises with each bundle that falls back, and falls with each vouched for.
+	vouched, fallbacks uint64
 }
 
-func newBundled(t *tuned, width int) *bundled {
+func newBundled(t *tabled, width int) *bundled {
 	n := t.history.n
-	b := &bundled{tuned: t, width: width, orders: permutations(width), run: history{n: n}}
+	b := &bundled{tabled: t, width: width, orders: permutations(width), run: history{n: n, halted: t.history.halted}}
 	b.messages, b.rounds, b.laneRow = make([]int32, len(b.orders)), make([]int32, len(b.orders)), make([]cell, n)
 	b.run.grow()
 	b.vector = newVectorAutomaton(b.automaton, len(b.orders))
@@ -81,7 +81,7 @@ func newBundled(t *tuned, width int) *bundled {
 		b.ranks = append(b.ranks, slices.Clone(b.vector.vector(b.vector.separate, byLane)))
 	}
 	b.sum = make([]uint64, b.vector.words)
-	b.surveys = [2]survey{newSurvey(b.automaton.watched, 0), newSurvey(b.automaton.final, 1)}
+	b.surveys = [2]rowCache{newRowCache(b.automaton.watched, 0), newRowCache(b.automaton.final, 1)}
 	return b
 }
 
@@ -112,10 +112,10 @@ func (b *bundled) cover(ctx context.Context, space *topology.Space, next *uint64
 		}
 		if own.owns(b.varying()) {
 			if !b.vouch(*next) {
-				b.doubted++
+				b.fallbacks++
 				return *next + lanes
 			}
-			b.vouched, b.doubted = b.vouched+1, b.doubted-min(b.doubted, 1)
+			b.vouched, b.fallbacks = b.vouched+1, b.fallbacks-min(b.fallbacks, 1)
 		}
 		nextBundle(b.uids, b.width)
 	}
@@ -139,7 +139,7 @@ func nextBundle(uids []model.UID, width int) {
 // head is the number of positions that have the same UID in every lane.
 func (b *bundled) head() int { return len(b.uids) - b.width }
 
-// vouch adds the current bundle to the ledger, or returns false.
+// vouch adds the current bundle to the quick tally, or returns false.
 func (b *bundled) vouch(index uint64) bool {
 	root, h := b.block.Root(b.uids), &b.run
 	if root >= b.head() {
@@ -154,13 +154,13 @@ func (b *bundled) vouch(index uint64) bool {
 	if !holds {
 		return false
 	}
-	messages, rounds := summarise(b.countMessages(0, h.length), index, &b.ledger.messages), b.countRounds(index)
+	messages, rounds := summarise(b.countMessages(0, h.length), index, &b.quickTally.messages), b.countRounds(index)
 	for i := range allowed.costs {
 		if !b.affords(&allowed.costs[i], &messages, &rounds) {
 			return false
 		}
 	}
-	l := &b.ledger
+	l := &b.quickTally
 	l.messages.merge(&messages)
 	l.rounds.merge(&rounds)
 	l.exercised, l.mostSteps = l.exercised|exercised, max(l.mostSteps, h.length+1)
@@ -175,7 +175,7 @@ func (b *bundled) vouch(index uint64) bool {
 // begin fills a row with the bundle's start, and returns the union of its flags.
 func (b *bundled) begin(row []cell) (flags cell) {
 	head, v := b.head(), b.vector
-	b.circuit.begin(&b.placement.Instance, row[:head])
+	b.wiring.begin(&b.placement.Instance, row[:head])
 	for position, c := range row[:head] {
 		if c.local() >= len(b.alike) {
 			b.alike = append(b.alike, make([]cell, len(b.automaton.locals)-len(b.alike))...)
@@ -217,7 +217,7 @@ func (b *bundled) tail() []cell {
 		for rank := range byRank {
 			copy(instance.UIDs, b.uids)
 			instance.UIDs[head+i], instance.UIDs[head+rank] = b.uids[head+rank], b.uids[head+i]
-			byRank[rank] = uint16(b.circuit.start(&instance, head+i))
+			byRank[rank] = uint16(b.wiring.start(&instance, head+i))
 		}
 		ranks := b.ranks[i]
 		cells[i] = v.cell(ranks.pattern(), v.mapped(ranks, func(rank uint16) uint16 { return byRank[rank] }))

@@ -15,10 +15,12 @@ const (
 	cut
 )
 
-// history is one instance's run as cells: a row for the start and for each round.
+// history is one instance's run as cells: a row for the start and for each round. It is reused from run to run.
 type history struct {
-	n     int
-	cells []cell
+	n int
+	// halted is asked now and then in a long run, each of whose rounds may call the algorithm.
+	halted func() bool
+	cells  []cell
 	// flags holds the union of each row's flags, and sent the messages of each round.
 	flags []cell
 	sent  []int
@@ -47,6 +49,11 @@ func (h *history) grow() {
 	h.flags, h.sent = append(h.flags, make([]cell, more)...), append(h.sent, make([]int, more)...)
 }
 
+// stepCells is about how many cells would take the memory of a step of a kept run, apart from its nodes.
+const stepCells = 32
+
+func (h *history) isLong() bool { return h.length*(h.n+stepCells) > mostCells }
+
 // stepper is an algorithm on a network.
 type stepper interface {
 	// round fills the row that follows another. It returns the union of the new cells' flags, and the messages sent.
@@ -68,6 +75,9 @@ func (h *history) run(s stepper, limit int) {
 		if flags&busy == 0 {
 			h.stop, h.longest = ended, max(h.longest, h.length)
 			break
+		}
+		if h.length%64 == 63 && h.halted != nil && h.halted() {
+			panic(errTooLong)
 		}
 		if h.length < look {
 			continue

@@ -23,8 +23,8 @@ type plainRun struct {
 	cut      bool
 }
 
-// judgePlainly adds one instance to a piece, with no tables. It defines what the rest of the package computes.
-func judgePlainly(ctx context.Context, j *job.Job, index uint64, instance model.Instance, p *piece, repeat bool) error {
+// judgePlainly adds one instance to a range, with no tables. It defines what the rest of the package computes.
+func judgePlainly(ctx context.Context, j *job.Job, index uint64, instance model.Instance, p *instanceRange, repeat bool) error {
 	sys, err := j.Plan.System(instance)
 	if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 // would otherwise freeze the first answer of an impure function. Call it before relying on the ranges covered.
 func (s *Sweep) Recheck() (err error) {
 	kernel.Parallel(len(s.workers), func(i int) {
-		if w := s.workers[i]; w != nil && w.tuned != nil {
+		if w := s.workers[i]; w != nil && w.tabled != nil {
 			w.recheck()
 		}
 	})
@@ -24,7 +24,9 @@ func (s *Sweep) Recheck() (err error) {
 	return err
 }
 
-func (w *worker) recheck() { w.impurity = cmp.Or(w.impurity, w.calls.Guard(w.tuned.automaton.recheck)) }
+func (w *worker) recheck() {
+	w.impurity = cmp.Or(w.impurity, w.calls.Guard(w.tabled.automaton.recheck))
+}
 
 func (a *automaton) recheck() {
 	for number := 1; number < len(a.locals); number++ {
@@ -50,7 +52,7 @@ func (a *automaton) recheckLocal(number int) {
 	for port := range int(f.shape.out) {
 		a.calls.Agree("Send", a.calls.Send(f.state, port) == a.messages[a.sentOn(f, port)])
 	}
-	for _, p := range []*panel{a.watched, a.final} {
+	for _, p := range []*conditionCache{a.watched, a.final} {
 		if class := int(p.classOf[number]); class != 0 {
 			a.calls.Agree("a property's view", p.classify(f.state) == class)
 		}

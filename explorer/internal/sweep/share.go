@@ -30,8 +30,8 @@ func (s share) owns(ranks uint64) bool {
 }
 
 // extendInShares adds to total the whole bundles up to hi, if every one can be vouched for. Shares interleave, so they
-// cannot say which instance fails first: at any doubt their work is dropped, and the sweep keeps to pieces from then on.
-func (s *Sweep) extendInShares(ctx context.Context, total *piece, hi uint64) {
+// cannot say which instance fails first: at any fallback their work is dropped, and the sweep keeps to ranges from then on.
+func (s *Sweep) extendInShares(ctx context.Context, total *instanceRange, hi uint64) {
 	const leastPerWorker = 4
 	lanes, workers := uint64(lanesOf(s.width)), uint64(len(s.workers))
 	if s.inOrder || s.rules == nil || s.width < 2 || workers < 2 || (hi-total.hi)/lanes <= leastPerWorker*workers {
@@ -44,9 +44,9 @@ func (s *Sweep) extendInShares(ctx context.Context, total *piece, hi uint64) {
 		return
 	}
 	hi -= hi % lanes
-	parts := make([]piece, workers)
+	parts := make([]instanceRange, workers)
 	kernel.Parallel(len(parts), func(i int) {
-		parts[i] = piece{lo: total.hi, hi: hi, maxSteps: -1}
+		parts[i] = instanceRange{lo: total.hi, hi: hi, maxSteps: -1}
 		s.worker(i).coverShare(ctx, &parts[i], share{uint64(i), workers})
 	})
 	var sum job.Tally
@@ -64,8 +64,8 @@ func (s *Sweep) extendInShares(ctx context.Context, total *piece, hi uint64) {
 	total.tally.Add(sum)
 }
 
-// coverShare stops at the first doubt. It reports no error but impurity, which might not show again.
-func (w *worker) coverShare(ctx context.Context, p *piece, own share) {
+// coverShare stops at the first fallback. It reports no error but impurity, which might not show again.
+func (w *worker) coverShare(ctx context.Context, p *instanceRange, own share) {
 	t, next := w.tables(), p.lo
 	panicked := w.calls.Guard(func() {
 		for next < p.hi && ctx.Err() == nil {

@@ -1,4 +1,11 @@
-// Package sweep runs a deterministic synchronous algorithm, without faults, on every instance of one size.
+// Package sweep runs a plan that [single.Accepts] on every instance of one size.
+//
+// Few local states serve very many instances, so the algorithm is memoised as a finite automaton that is built on
+// demand, as a lazy DFA is for a regular expression, and a round is a table look-up for each node. Conditions are
+// memoised by how many nodes have each view, which is a counter abstraction that [judge.Reads] makes exact. Rings that
+// differ only in their last few UIDs run together as a bundle, one lane each, which is the product automaton of
+// multi-execution. The invariant of each layer is that it only ever vouches for runs: whatever it cannot take, or
+// suspects, falls back to the layer below, and in the end to the plain semantics.
 //
 // Its results are those of judging the instances one by one, in order, through kernel and judge. Nothing depends on
 // the number of workers, or on how the instances are divided among calls.
@@ -31,20 +38,22 @@ type Sweep struct {
 	workers []*worker
 	n       int
 	// rules is nil if only the plain path can judge the claims.
-	rules *rulebook
+	rules *claimsByKind
 	// width is the number of positions that vary in the widest bundle to try, or 0 if the instances form none.
 	width  int
 	blocks *topology.Space
 	// inOrder says that shares have failed.
 	inOrder bool
 	room    capacity
+	// halted reports whether the context of the current range is done.
+	halted func() bool
 }
 
 // New prepares a sweep on so many threads, at least one.
 func New(j *job.Job, space Instances, workers int) *Sweep {
 	s := &Sweep{
 		job: j, space: space, workers: make([]*worker, max(workers, 1)),
-		rules: newRulebook(j.Plan.Claims), room: usualCapacity,
+		rules: newClaimsByKind(j.Plan.Claims), room: usualCapacity,
 	}
 	if space.Count().Sign() == 0 {
 		return s
@@ -73,14 +82,14 @@ func (s *Sweep) Within(bytes uint64) *Sweep {
 // Range covers the instances from lo up to hi. If maxSteps is not negative, only a counterexample of at most so many
 // steps matters. Then, as when there is a finding, the tally holds only the number of instances.
 //
-// When the context is done, Range returns promptly with only Stopped set. Its errors are [job.ErrBranches] and
+// When the context is done, Range returns promptly with only Stopped and any finding set. Its errors are [job.ErrBranches] and
 // [*job.Fault].
 func (s *Sweep) Range(ctx context.Context, lo, hi uint64, maxSteps int) (job.Outcome, error) {
 	if count := s.space.Count(); count.IsUint64() {
 		hi = min(hi, count.Uint64())
 	}
-	lo = min(lo, hi)
-	total := &piece{lo: lo, hi: lo, maxSteps: maxSteps}
+	lo, s.halted = min(lo, hi), func() bool { return ctx.Err() != nil }
+	total := &instanceRange{lo: lo, hi: lo, maxSteps: maxSteps}
 	s.extendInShares(ctx, total, hi)
 	for total.hi < hi && total.err == nil && ctx.Err() == nil {
 		s.extend(ctx, total, hi)
@@ -90,7 +99,7 @@ func (s *Sweep) Range(ctx context.Context, lo, hi uint64, maxSteps int) (job.Out
 	}
 	switch {
 	case ctx.Err() != nil:
-		return job.Outcome{Stopped: context.Cause(ctx).Error(), Depth: -1}, nil
+		return job.Outcome{Stopped: context.Cause(ctx).Error(), Finding: total.finding, Depth: -1}, nil
 	case total.err != nil:
 		return job.Outcome{Depth: -1}, total.err
 	case total.maxSteps >= 0:
@@ -100,14 +109,14 @@ func (s *Sweep) Range(ctx context.Context, lo, hi uint64, maxSteps int) (job.Out
 	return job.Outcome{Tally: total.tally, Finding: total.finding, Depth: -1}, nil
 }
 
-// extend adds to total the instances up to hi, or up to the first piece that fails.
+// extend adds to total the instances up to hi, or up to the first range that fails.
 //
-// A piece starts with the limit on steps that earlier pieces had reached by then, which may be looser than the one that
+// A range starts with the limit on steps that earlier ranges had reached by then, which may be looser than the one that
 // it would get in turn. If it fails under a looser limit, the failure may lie beyond what matters: extend then returns
-// early, for the piece to be done again.
-func (s *Sweep) extend(ctx context.Context, total *piece, hi uint64) {
-	queue := newQueue(total, hi, s.pieceSize(hi-total.hi))
-	kernel.Parallel(int(min(uint64(len(s.workers)), queue.pieces())), func(i int) {
+// early, for the range to be done again.
+func (s *Sweep) extend(ctx context.Context, total *instanceRange, hi uint64) {
+	queue := newQueue(total, hi, s.rangeSize(hi-total.hi))
+	kernel.Parallel(int(min(uint64(len(s.workers)), queue.ranges())), func(i int) {
 		for p := queue.take(); p != nil && ctx.Err() == nil; p = queue.take() {
 			s.worker(i).cover(ctx, p)
 			s.job.Instances.Add(p.hi - p.lo)
@@ -123,9 +132,9 @@ func (s *Sweep) worker(i int) *worker {
 	return s.workers[i]
 }
 
-// pieceSize gives each worker many pieces, so that all finish at about the same time. It splits no bundle.
-func (s *Sweep) pieceSize(instances uint64) uint64 {
-	const piecesPerWorker, least = 16, 4
-	size, lanes := max(instances/uint64(piecesPerWorker*len(s.workers)), least), uint64(lanesOf(s.width))
+// rangeSize gives each worker many ranges, so that all finish at about the same time. It splits no bundle.
+func (s *Sweep) rangeSize(instances uint64) uint64 {
+	const rangesPerWorker, least = 16, 4
+	size, lanes := max(instances/uint64(rangesPerWorker*len(s.workers)), least), uint64(lanesOf(s.width))
 	return (size + lanes - 1) / lanes * lanes
 }

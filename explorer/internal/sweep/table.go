@@ -2,7 +2,7 @@ package sweep
 
 import "math/bits"
 
-// table is a flat hash table from non-zero words to words.
+// table is a hash table from non-zero words to words, with open addressing, so that a look-up touches one cache line.
 type table struct {
 	slots []slot
 	shift uint8

@@ -24,9 +24,9 @@ func (v *verdict) blame(claims claimSet, steps int) {
 	}
 }
 
-// allowance is what the plan allows the runs on one network, root and range of UIDs.
-type allowance struct {
-	// rounds is 0 until the allowance is known.
+// runLimits is what the plan allows the runs on one network, root and range of UIDs.
+type runLimits struct {
+	// rounds is 0 until the runLimits is known.
 	rounds int
 	costs  []costLimit
 }
@@ -38,7 +38,7 @@ type costLimit struct {
 }
 
 // judge judges the run in the history.
-func (t *tuned) judge(allowed *allowance) verdict {
+func (t *tabled) judge(allowed *runLimits) verdict {
 	h, rules := &t.history, t.rules
 	v := verdict{exercised: rules.neverVacuous}
 	forever := h.length // The states from here on recur, unless the run was cut short.
@@ -77,7 +77,7 @@ func (t *tuned) judge(allowed *allowance) verdict {
 	return v
 }
 
-func (t *tuned) forbidding(step int) (claims claimSet) {
+func (t *tabled) forbidding(step int) (claims claimSet) {
 	before := t.history.row(step - 1)
 	for position, c := range t.history.row(step) {
 		if c&illegal != 0 {
@@ -87,7 +87,7 @@ func (t *tuned) forbidding(step int) (claims claimSet) {
 	return claims
 }
 
-func (t *tuned) judgeEnd(v *verdict, forever int) {
+func (t *tabled) judgeEnd(v *verdict, forever int) {
 	h, rules := &t.history, t.rules
 	if h.stop == looped {
 		v.blame(rules.terminates, h.length)
@@ -99,7 +99,7 @@ func (t *tuned) judgeEnd(v *verdict, forever int) {
 	}
 }
 
-func (t *tuned) breaks(limit *costLimit) bool {
+func (t *tabled) breaks(limit *costLimit) bool {
 	h := &t.history
 	spent := h.messages
 	if limit.Measure == judge.Rounds {
@@ -118,7 +118,7 @@ func (t *tuned) breaks(limit *costLimit) bool {
 		spent < limit.least && !grows && (h.stop == ended || h.stop == looped)
 }
 
-func (t *tuned) dearestPhase(limit *costLimit, h *history) (most int) {
+func (t *tabled) dearestPhase(limit *costLimit, h *history) (most int) {
 	phases := &t.phases[limit.claim.first()]
 	for len(*phases) < h.length {
 		*phases = append(*phases, limit.Phase(len(*phases)+1))

@@ -3,10 +3,12 @@ package sweep
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/single"
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/kernel"
 )
 
 // mostTabledNodes is the size of the largest network that runs on tables. A larger one has few instances, and long
@@ -14,11 +16,11 @@ import (
 const mostTabledNodes = 64
 
 // worker is one thread's share of a sweep. It tries an instance on tables, then by direct calls, and last plainly.
-// Only the plain path reports a finding or a panic.
+// Only the plain path reports a panic, or a finding whose run is short enough to keep.
 type worker struct {
 	*Sweep
 	calls   *single.Caller
-	tuned   *tuned // Nil until needed, and once full.
+	tabled  *tabled // Nil until needed, and once full.
 	bundled *bundled
 	width   int // That of the next bundles.
 	// served counts the instances that the tables have taken, and rest those to be run directly before new tables.
@@ -27,22 +29,22 @@ type worker struct {
 	impurity error
 }
 
-func (w *worker) cover(ctx context.Context, p *piece) {
+func (w *worker) cover(ctx context.Context, p *instanceRange) {
 	if w.bundled != nil {
-		w.bundled.doubted = 0
+		w.bundled.fallbacks = 0
 	}
 	for next := p.lo; next < p.hi && p.err == nil; next++ {
-		var doubt error
+		var fallbackReason error
 		if w.rules != nil && w.rest == 0 && w.n <= mostTabledNodes {
-			if next, doubt = w.coverOnTables(ctx, next, p); next == p.hi {
+			if next, fallbackReason = w.coverOnTables(ctx, next, p); next == p.hi {
 				break
 			}
 		}
 		switch instance := w.space.At(next); {
 		case ctx.Err() != nil:
 			p.err = ctx.Err()
-		case w.rules == nil || doubt == errFinding || single.IsImpurity(doubt): //nolint:errorlint // It is never wrapped.
-			p.err = w.confirm(ctx, next, instance, p, doubt)
+		case w.rules == nil || single.IsImpurity(fallbackReason) || errors.Is(fallbackReason, errFinding) && (w.tabled == nil || !w.tabled.history.isLong()):
+			p.err = w.confirm(ctx, next, instance, p, fallbackReason)
 		default:
 			w.rest -= min(w.rest, 1)
 			p.err = w.coverDirectly(ctx, next, instance, p)
@@ -52,15 +54,16 @@ func (w *worker) cover(ctx context.Context, p *piece) {
 
 var errFinding = errors.New("the instance violates a claim")
 
-func (w *worker) tables() *tuned {
-	if w.tuned == nil {
-		w.tuned, w.served = newTuned(w.job, w.calls, w.rules, w.n, w.room), 0
+func (w *worker) tables() *tabled {
+	if w.tabled == nil {
+		w.tabled, w.served = newTabled(w.job, w.calls, w.rules, w.n, w.room), 0
+		w.tabled.history.halted = func() bool { return w.halted() }
 	}
-	return w.tuned
+	return w.tabled
 }
 
-// coverOnTables goes on to the end of the piece, or returns the first instance that it cannot take and why.
-func (w *worker) coverOnTables(ctx context.Context, from uint64, p *piece) (next uint64, doubt error) {
+// coverOnTables goes on to the end of the range, or returns the first instance that it cannot take and why.
+func (w *worker) coverOnTables(ctx context.Context, from uint64, p *instanceRange) (next uint64, fallbackReason error) {
 	t, next := w.tables(), from
 	if panicked := w.calls.Guard(func() {
 		for next < p.hi && ctx.Err() == nil {
@@ -73,24 +76,24 @@ func (w *worker) coverOnTables(ctx context.Context, from uint64, p *piece) (next
 					return
 				}
 				if !t.try(index, instance, p) {
-					doubt = errFinding
+					fallbackReason = errFinding
 					return
 				}
 				next++
 			}
 		}
 	}); panicked != nil {
-		doubt = panicked
+		fallbackReason = panicked
 	}
 	t.flush(&p.tally)
 	if w.served += next - from; t.automaton.full {
 		w.dropTables()
 	}
-	return next, doubt
+	return next, fallbackReason
 }
 
-// bundles returns nil if the rest of a piece is better taken an instance at a time.
-func (w *worker) bundles(p *piece) *bundled {
+// bundles returns nil if the rest of a range is better taken an instance at a time.
+func (w *worker) bundles(p *instanceRange) *bundled {
 	if w.bundled != nil && w.bundled.vector.crowded() {
 		if w.bundled.tooWide() {
 			w.width--
@@ -101,11 +104,11 @@ func (w *worker) bundles(p *piece) *bundled {
 		return nil
 	}
 	if w.bundled == nil {
-		w.bundled = newBundled(w.tuned, w.width)
+		w.bundled = newBundled(w.tabled, w.width)
 	}
-	// A bundle in doubt is wasted work, so a piece in which most are gives up on them.
+	// A bundle that falls back is wasted work, so a range in which most are gives up on them.
 	const patience = 8
-	if w.bundled.doubted > patience {
+	if w.bundled.fallbacks > patience {
 		return nil
 	}
 	return w.bundled
@@ -114,14 +117,14 @@ func (w *worker) bundles(p *piece) *bundled {
 // dropTables gives up on tables for a while if they have saved few calls.
 func (w *worker) dropTables() {
 	const leastStepsPerMiss, restPerServed = 4, 16
-	if w.tuned.history.rounds*uint64(w.n) < leastStepsPerMiss*w.tuned.automaton.misses {
+	if w.tabled.history.rounds*uint64(w.n) < leastStepsPerMiss*w.tabled.automaton.misses {
 		w.rest = restPerServed * (w.served + 1)
 	}
 	w.recheck()
-	w.tuned, w.bundled = nil, nil
+	w.tabled, w.bundled = nil, nil
 }
 
-func (w *worker) coverDirectly(ctx context.Context, index uint64, instance model.Instance, p *piece) error {
+func (w *worker) coverDirectly(ctx context.Context, index uint64, instance model.Instance, p *instanceRange) error {
 	sys, err := w.job.Plan.System(instance)
 	if err != nil {
 		return err
@@ -135,8 +138,14 @@ func (w *worker) coverDirectly(ctx context.Context, index uint64, instance model
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case found != nil && p.improves(found.Step, result.Violated):
+		if !found.Endless && found.Step*(w.n+stepCells) > mostCells { // The driver confirms it, without its states if need be.
+			steps := slices.Repeat([]kernel.Step{{Action: kernel.Action{Verb: kernel.Round}}}, found.Step+1)
+			steps[0].Action.Verb = kernel.Start
+			p.report(&job.Finding{Claim: result.Violated, Instance: index, Run: kernel.Run{Steps: steps}})
+			return nil
+		}
 		if w.n > mostTabledNodes { // The plain path keeps every state, so spare it the rest of the run.
-			shortened := &piece{maxSteps: found.Step}
+			shortened := &instanceRange{maxSteps: found.Step}
 			err = w.confirm(ctx, index, instance, shortened, errFinding)
 			p.report(shortened.finding)
 			return err
@@ -169,16 +178,16 @@ func (w *worker) count(index uint64, result *single.Result, tally *job.Tally) {
 	}
 }
 
-// confirm covers an instance plainly. The doubt says what a faster path made of it, if one tried.
-func (w *worker) confirm(ctx context.Context, index uint64, instance model.Instance, p *piece, doubt error) error {
+// confirm covers an instance plainly. The fallbackReason says what a faster path made of it, if one tried.
+func (w *worker) confirm(ctx context.Context, index uint64, instance model.Instance, p *instanceRange, fallbackReason error) error {
 	before := p.finding
-	if err := judgePlainly(ctx, w.job, index, instance, p, doubt == nil); err != nil {
+	if err := judgePlainly(ctx, w.job, index, instance, p, fallbackReason == nil); err != nil {
 		return err
 	}
 	switch {
-	case single.IsImpurity(doubt):
-		return w.faultAt(instance, doubt)
-	case errors.Is(doubt, errFinding) && p.finding == before:
+	case single.IsImpurity(fallbackReason):
+		return w.faultAt(instance, fallbackReason)
+	case errors.Is(fallbackReason, errFinding) && p.finding == before:
 		return w.faultAt(instance, errUnrepeatable)
 	}
 	return nil

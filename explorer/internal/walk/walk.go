@@ -53,14 +53,36 @@ func Follow(ctx context.Context, j *job.Job, sys *kernel.System, random *rand.Ra
 	return w.follower, err
 }
 
+// Repeat is [Follow] for given actions and coins, which must stay within the bounds.
+func Repeat(j *job.Job, sys *kernel.System, script []kernel.Step) (*single.Follower, error) {
+	w := &walker{sys: sys, follower: single.NewFollower(j, sys)}
+	for i := 0; i < len(script) && !w.follower.Done(); i++ {
+		stopped, err := w.keep(true)(sys.Advance(w.follower.Last, script[i].Action, kernel.Scripted(script[i].Coins)))
+		if stopped != "" {
+			err = kernel.ErrDisabled
+		}
+		if err == nil {
+			_, err = w.ended()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return w.follower, w.follower.Conclude("")
+}
+
+func (w *walker) ended() (ended bool, err error) {
+	if ended, err = w.at.Ended(); ended && err == nil && !w.follower.Done() {
+		err = w.follower.AtEnd()
+	}
+	return ended, err
+}
+
 func (w *walker) walk(ctx context.Context, maxSteps int) (stopped string, err error) {
 	stopped, err = w.keep(false)(w.sys.Begin(w.startDice, w.intN))
 	for stopped == "" && err == nil && !w.run.Lasso && !w.follower.Done() {
 		var ended bool
-		if ended, err = w.at.Ended(); ended && err == nil {
-			err = w.follower.AtEnd()
-		}
-		switch {
+		switch ended, err = w.ended(); {
 		case err != nil || w.follower.Done() || ended && !w.revives():
 			return "", err
 		case ctx.Err() != nil:

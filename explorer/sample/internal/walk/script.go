@@ -56,7 +56,7 @@ func (w *Walker) attempt(walk *Walk, choice Choice) (bool, error) {
 		if len(channel) == 0 {
 			return false, nil
 		}
-		if w.System.Setting().Channels != model.Unordered || !slices.Contains(channel, action.Message) {
+		if !w.System.Rules().Unordered || !slices.Contains(channel, action.Message) {
 			action.Message = channel[min(choice.place, len(channel)-1)]
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// ledger is the part of a tally that every instance adds to, in a form that is quick to add to.
-type ledger struct {
+// quickTally is the part of a tally that every instance adds to, in a form that is quick to add to.
+type quickTally struct {
 	messages, rounds costs
 	exercised        claimSet
 	kinds            uint64
@@ -44,7 +44,7 @@ func (c *costs) summary() job.Costs {
 	return job.Costs{Runs: c.runs, Min: c.least, Max: c.most, Worst: c.worst, Total: total}
 }
 
-func (l *ledger) addTo(tally *job.Tally, claims []judge.Claim, kinds []string) {
+func (l *quickTally) addTo(tally *job.Tally, claims []judge.Claim, kinds []string) {
 	tally.Messages.Add(l.messages.summary())
 	tally.Rounds.Add(l.rounds.summary())
 	for rest := l.exercised; rest != 0; rest &= rest - 1 {

@@ -2,37 +2,37 @@ package sweep
 
 import "slices"
 
-// consensus is what the lanes of one row of a bundle make of a panel's claims.
-type consensus struct {
+// rowAnswer is what the lanes of one row of a bundle make of a condition cache's claims.
+type rowAnswer struct {
 	// Each of these is so in some lane. Unmet is premised but failing.
 	premised, holds, fails, unmet claimSet
 	// open says that in some lane a claim reads more than counts and extremes.
 	open bool
 }
 
-// survey memoises a panel's answers for whole rows of vector cells.
-type survey struct {
-	*panel
+// rowCache memoises a condition cache's answers for whole rows of vector cells.
+type rowCache struct {
+	*conditionCache
 	index   int // Into vectorFacts.classes.
 	numbers table
-	results []consensus
+	results []rowAnswer
 	// weights is by vector of classes: the class's weight in a census if all lanes agree, else uncounted.
 	weights []uint64
 }
 
-func newSurvey(p *panel, index int) survey {
-	return survey{panel: p, index: index, numbers: newTable(), results: make([]consensus, 1)}
+func newRowCache(p *conditionCache, index int) rowCache {
+	return rowCache{conditionCache: p, index: index, numbers: newTable(), results: make([]rowAnswer, 1)}
 }
 
 // classes returns the number of the vector of a cell's classes.
-func (s *survey) classes(v *vectorAutomaton, c cell) int32 {
+func (s *rowCache) classes(v *vectorAutomaton, c cell) int32 {
 	if number := v.facts[c.local()].classes[s.index]; number != 0 {
 		return number
 	}
 	return s.classify(v, c)
 }
 
-func (s *survey) classify(v *vectorAutomaton, c cell) int32 {
+func (s *rowCache) classify(v *vectorAutomaton, c cell) int32 {
 	classes := v.derive(v.states.at(c.local()), func(state uint16) uint16 { return uint16(s.class(cell(state))) })
 	number, _ := v.classes.intern(classes)
 	for len(s.weights) <= number {
@@ -46,7 +46,7 @@ func (s *survey) classify(v *vectorAutomaton, c cell) int32 {
 }
 
 // key determines, for every lane, the counts of the classes and the classes at the extreme UIDs.
-func (s *survey) key(b *bundled, row []cell) uint64 {
+func (s *rowCache) key(b *bundled, row []cell) uint64 {
 	const classBits, last = 24, 1 << 62
 	v, on, head := b.vector, &b.placement, b.head()
 	key := continued | uint64(s.classes(v, row[on.least]))<<classBits
@@ -67,7 +67,7 @@ func (s *survey) key(b *bundled, row []cell) uint64 {
 	return key | last
 }
 
-func (s *survey) ask(b *bundled, row []cell) *consensus {
+func (s *rowCache) ask(b *bundled, row []cell) *rowAnswer {
 	if s.claims == 0 {
 		return &s.results[0]
 	}
@@ -75,7 +75,7 @@ func (s *survey) ask(b *bundled, row []cell) *consensus {
 	if number := s.numbers.get(key); number != 0 {
 		return &s.results[number]
 	}
-	var found consensus
+	var found rowAnswer
 	head, on := b.head(), &b.lane
 	*on = b.placement
 	on.UIDs = slices.Clone(b.uids)
@@ -89,7 +89,7 @@ func (s *survey) ask(b *bundled, row []cell) *consensus {
 			}
 		}
 		a := s.settle(b.laneRow, on)
-		found = consensus{
+		found = rowAnswer{
 			premised: found.premised | a.premised, holds: found.holds | a.holds, fails: found.fails | ^a.holds,
 			unmet: found.unmet | a.premised&^a.holds, open: found.open || a.open != 0,
 		}
@@ -103,7 +103,7 @@ func (s *survey) ask(b *bundled, row []cell) *consensus {
 // judgeConditions reports whether the claims with conditions surely hold in every lane of a run that has ended.
 func (b *bundled) judgeConditions() (exercised claimSet, hold bool) {
 	h, rules := &b.run, b.rules
-	var now consensus
+	var now rowAnswer
 	// In every lane the condition has been true by now. In some lane a premise may await it.
 	var ever, pending claimSet
 	for step, flags := range h.flags[:h.length+1] {

@@ -7,8 +7,8 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/job"
 )
 
-// piece is a stretch of instances, and what came of it.
-type piece struct {
+// instanceRange is a stretch of instances, and what came of it.
+type instanceRange struct {
 	lo, hi uint64
 	// maxSteps, if not negative, is the length of the longest counterexample that still matters.
 	maxSteps int
@@ -20,47 +20,47 @@ type piece struct {
 }
 
 // report keeps a finding if it is the least so far. Findings must come in the order of their instances.
-func (p *piece) report(f *job.Finding) {
+func (p *instanceRange) report(f *job.Finding) {
 	if f != nil && p.improves(f.Run.Len(), f.Claim) {
 		p.finding, p.maxSteps = f, f.Run.Len()
 	}
 }
 
 // improves reports whether a violation in a later instance would be the new finding.
-func (p *piece) improves(steps, claim int) bool {
+func (p *instanceRange) improves(steps, claim int) bool {
 	return p.maxSteps < 0 || steps < p.maxSteps || steps == p.maxSteps && (p.finding == nil || claim < p.finding.Claim)
 }
 
 // mostRounds is one more than matters, since a cost bound is judged wherever a run stops.
-func (p *piece) mostRounds() int {
+func (p *instanceRange) mostRounds() int {
 	if p.maxSteps < 0 {
 		return math.MaxInt
 	}
 	return p.maxSteps + 1
 }
 
-// queue hands out pieces in order, and merges them in order. Pieces meet at multiples of their size.
+// queue hands out ranges in order, and merges them in order. Ranges meet at multiples of their size.
 type queue struct {
 	mutex          sync.Mutex
-	total          *piece
+	total          *instanceRange
 	next, hi, size uint64
-	waiting        map[uint64]*piece // Finished, by lo.
+	waiting        map[uint64]*instanceRange // Finished, by lo.
 	failed         bool
 }
 
-func newQueue(total *piece, hi, size uint64) *queue {
-	return &queue{total: total, next: total.hi, hi: hi, size: size, waiting: map[uint64]*piece{}}
+func newQueue(total *instanceRange, hi, size uint64) *queue {
+	return &queue{total: total, next: total.hi, hi: hi, size: size, waiting: map[uint64]*instanceRange{}}
 }
 
-func (q *queue) pieces() uint64 { return (q.hi-1)/q.size - q.next/q.size + 1 }
+func (q *queue) ranges() uint64 { return (q.hi-1)/q.size - q.next/q.size + 1 }
 
-func (q *queue) take() *piece {
+func (q *queue) take() *instanceRange {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	if q.failed || q.next == q.hi {
 		return nil
 	}
-	p := &piece{
+	p := &instanceRange{
 		lo: q.next, hi: q.next + min(q.size-q.next%q.size, q.hi-q.next),
 		maxSteps: q.total.maxSteps, given: q.total.maxSteps, finding: q.total.finding,
 	}
@@ -68,7 +68,7 @@ func (q *queue) take() *piece {
 	return p
 }
 
-func (q *queue) finish(done *piece) {
+func (q *queue) finish(done *instanceRange) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	q.waiting[done.lo], q.failed = done, q.failed || done.err != nil

@@ -8,36 +8,36 @@ import (
 	"github.com/recount-checker/recount/model"
 )
 
-// tuned runs and judges instances on tables. Its methods panic with the user's code, and when they give up.
-type tuned struct {
+// tabled runs and judges instances on tables. Its methods panic with the user's code, and when they give up.
+type tabled struct {
 	job       *job.Job
-	rules     *rulebook
+	rules     *claimsByKind
 	automaton *automaton
-	circuit   circuit
+	wiring    wiring
 	placement placement
 	history   history
 
-	// allowances is by root, for the circuit's network and these extreme UIDs.
-	allowances      []allowance
+	// limitsByRoot is by root, for the wiring's network and these extreme UIDs.
+	limitsByRoot    []runLimits
 	least, greatest model.UID
 	// phases holds the phase of each round, by claim.
 	phases [][]int
 
-	ledger ledger
+	quickTally quickTally
 }
 
-func newTuned(j *job.Job, calls *single.Caller, rules *rulebook, n int, room capacity) *tuned {
-	t := &tuned{
+func newTabled(j *job.Job, calls *single.Caller, rules *claimsByKind, n int, room capacity) *tabled {
+	t := &tabled{
 		job: j, rules: rules, automaton: newAutomaton(j.Plan, calls, rules, n, room), history: history{n: n},
-		allowances: make([]allowance, n), phases: make([][]int, len(rules.claims)),
+		limitsByRoot: make([]runLimits, n), phases: make([][]int, len(rules.claims)),
 	}
-	t.circuit.automaton = t.automaton
+	t.wiring.automaton = t.automaton
 	t.history.grow()
 	return t
 }
 
 // place moves on to an instance, and returns what it is allowed.
-func (t *tuned) place(instance model.Instance) *allowance {
+func (t *tabled) place(instance model.Instance) *runLimits {
 	on, uids := &t.placement, instance.UIDs
 	least, greatest := slices.Min(uids), slices.Max(uids)
 	extremes := 0
@@ -50,23 +50,23 @@ func (t *tuned) place(instance model.Instance) *allowance {
 		}
 	}
 	on.Instance, on.tied = instance, extremes > 2
-	if instance.Network != t.circuit.network || least != t.least || greatest != t.greatest {
+	if instance.Network != t.wiring.network || least != t.least || greatest != t.greatest {
 		t.least, t.greatest = least, greatest
-		for root := range t.allowances {
-			t.allowances[root].rounds = 0
+		for root := range t.limitsByRoot {
+			t.limitsByRoot[root].rounds = 0
 		}
 	}
-	if instance.Network != t.circuit.network {
-		t.circuit.lay(instance.Network)
+	if instance.Network != t.wiring.network {
+		t.wiring.lay(instance.Network)
 	}
-	allowed := &t.allowances[instance.Root]
+	allowed := &t.limitsByRoot[instance.Root]
 	if allowed.rounds == 0 {
 		t.allow(allowed)
 	}
 	return allowed
 }
 
-func (t *tuned) allow(allowed *allowance) {
+func (t *tabled) allow(allowed *runLimits) {
 	allowed.costs = allowed.costs[:0]
 	for rest := t.rules.costs; rest != 0; rest &= rest - 1 {
 		limit := costLimit{CostBound: t.rules.claims[rest.first()].Cost, claim: 1 << rest.first()}
@@ -76,11 +76,11 @@ func (t *tuned) allow(allowed *allowance) {
 	allowed.rounds = t.job.RoundLimit(&t.placement.Instance)
 }
 
-// try adds an instance to the ledger. It returns false instead if the instance would be the piece's new finding.
-func (t *tuned) try(index uint64, instance model.Instance, p *piece) bool {
+// try adds an instance to the quick tally. It returns false instead if the instance would be the range's new finding.
+func (t *tabled) try(index uint64, instance model.Instance, p *instanceRange) bool {
 	h, allowed := &t.history, t.place(instance)
-	h.flags[0] = t.circuit.begin(&t.placement.Instance, h.row(0))
-	h.run(&t.circuit, min(allowed.rounds, p.mostRounds()))
+	h.flags[0] = t.wiring.begin(&t.placement.Instance, h.row(0))
+	h.run(&t.wiring, min(allowed.rounds, p.mostRounds()))
 	var v verdict
 	if h.length >= 0 {
 		v = t.judge(allowed)
@@ -94,8 +94,8 @@ func (t *tuned) try(index uint64, instance model.Instance, p *piece) bool {
 	return true
 }
 
-func (t *tuned) enter(index uint64, v verdict, tally *job.Tally) {
-	h, a, l := &t.history, t.automaton, &t.ledger
+func (t *tabled) enter(index uint64, v verdict, tally *job.Tally) {
+	h, a, l := &t.history, t.automaton, &t.quickTally
 	l.exercised, l.mostSteps = l.exercised|v.exercised, max(l.mostSteps, h.length+1)
 	if l.kinds != 1<<len(a.kinds)-1 {
 		for round := range h.length {
@@ -122,8 +122,8 @@ func (t *tuned) enter(index uint64, v verdict, tally *job.Tally) {
 	}
 }
 
-// flush moves the ledger into a tally.
-func (t *tuned) flush(tally *job.Tally) {
-	t.ledger.addTo(tally, t.rules.claims, t.automaton.kinds)
-	t.ledger = ledger{}
+// flush moves the quick tally into a tally.
+func (t *tabled) flush(tally *job.Tally) {
+	t.quickTally.addTo(tally, t.rules.claims, t.automaton.kinds)
+	t.quickTally = quickTally{}
 }

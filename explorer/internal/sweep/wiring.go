@@ -6,8 +6,8 @@ import (
 	"github.com/recount-checker/recount/model"
 )
 
-// circuit is a network laid out for the tables.
-type circuit struct {
+// wiring is a network laid out for the tables.
+type wiring struct {
 	automaton *automaton
 	network   *model.Network
 	shapes    []shape
@@ -28,7 +28,7 @@ type start struct {
 	cell cell
 }
 
-func (c *circuit) lay(net *model.Network) {
+func (c *wiring) lay(net *model.Network) {
 	n := net.Size()
 	if c.shapes == nil {
 		c.shapes, c.feeds, c.starts = make([]shape, n), make([][]feed, n), make([][16]start, n)
@@ -48,8 +48,8 @@ func (c *circuit) lay(net *model.Network) {
 	}
 }
 
-// begin fills a row with the start of an instance on the circuit's network, and returns the union of its flags.
-func (c *circuit) begin(instance *model.Instance, row []cell) (flags cell) {
+// begin fills a row with the start of an instance on the wiring's network, and returns the union of its flags.
+func (c *wiring) begin(instance *model.Instance, row []cell) (flags cell) {
 	for position := range row {
 		row[position] = c.start(instance, position)
 		flags |= row[position]
@@ -57,7 +57,7 @@ func (c *circuit) begin(instance *model.Instance, row []cell) (flags cell) {
 	return flags
 }
 
-func (c *circuit) start(instance *model.Instance, position int) cell {
+func (c *wiring) start(instance *model.Instance, position int) cell {
 	a, uid := c.automaton, instance.UIDs[position]
 	known, root := &c.starts[position][uid&15], position == instance.Root && a.knows.Has(model.KnowsRoot)
 	if known.uid != uid || known.root != root || a.knows.Has(model.KnowsNeighbourUIDs) {
@@ -66,7 +66,7 @@ func (c *circuit) start(instance *model.Instance, position int) cell {
 	return known.cell
 }
 
-func (c *circuit) round(from, to []cell) (flags cell, sent int) {
+func (c *wiring) round(from, to []cell) (flags cell, sent int) {
 	a := c.automaton
 	if !c.ring {
 		return c.anyRound(a, from, to)
@@ -129,7 +129,7 @@ func (a *automaton) learnOnRing(key uint64) cell {
 }
 
 // anyRound looks a step up two ports at a time.
-func (c *circuit) anyRound(a *automaton, from, to []cell) (flags cell, sent int) {
+func (c *wiring) anyRound(a *automaton, from, to []cell) (flags cell, sent int) {
 	for position, feeds := range c.feeds {
 		key, shift := uint64(from[position]&localMask), aheadShift
 		for _, f := range feeds {

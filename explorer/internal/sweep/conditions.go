@@ -39,9 +39,9 @@ const (
 	uncounted = 1 << 56
 )
 
-// panel judges some claims' conditions together. Local states that they all see alike form a class, and the answer for
-// a global state is stored under the number of nodes in each class, as [judge.Reads] allows.
-type panel struct {
+// conditionCache judges some claims' conditions together. Local states that they all see alike form a class, and the
+// answer for a global state is stored under the number of nodes in each class, as [judge.Reads] allows.
+type conditionCache struct {
 	automaton *automaton
 	claims    claimSet
 	// conditions holds the premise and then the condition of each claim, or nil.
@@ -70,8 +70,8 @@ type branch struct {
 	view kernel.Value
 }
 
-func newPanel(a *automaton, claims claimSet, n int) *panel {
-	p := &panel{
+func newConditionCache(a *automaton, claims claimSet, n int) *conditionCache {
+	p := &conditionCache{
 		automaton: a, claims: claims, width: bits.Len(uint(n)), numbers: newTable(), answers: make([]answer, 1),
 		views: make([][]kernel.Value, 1), branches: map[branch]int{}, classes: map[int]int{},
 		conditions: make([]*judge.Condition, 2*bits.Len64(uint64(claims))),
@@ -85,18 +85,18 @@ func newPanel(a *automaton, claims claimSet, n int) *panel {
 	return p
 }
 
-func (p *panel) addLocal(class int) {
+func (p *conditionCache) addLocal(class int) {
 	p.classOf, p.weightOf = append(p.classOf, int32(class)), append(p.weightOf, p.weight(class))
 }
 
-func (p *panel) weight(class int) uint64 {
+func (p *conditionCache) weight(class int) uint64 {
 	if class == 0 || class > mostCounted || class*p.width > countBits {
 		return uncounted
 	}
 	return 1 << ((class - 1) * p.width)
 }
 
-func (p *panel) classify(state kernel.Value) int {
+func (p *conditionCache) classify(state kernel.Value) int {
 	at := 0
 	p.seen = p.seen[:0]
 	for _, condition := range p.conditions {
@@ -120,7 +120,7 @@ func (p *panel) classify(state kernel.Value) int {
 }
 
 // class returns the class of a cell's local state, and finds it if need be.
-func (p *panel) class(c cell) int32 {
+func (p *conditionCache) class(c cell) int32 {
 	if p.classOf[c.local()] == 0 {
 		class := p.classify(p.automaton.locals[c.local()].state)
 		p.classOf[c.local()], p.weightOf[c.local()] = int32(class), p.weight(class)
@@ -128,8 +128,8 @@ func (p *panel) class(c cell) int32 {
 	return p.classOf[c.local()]
 }
 
-// ask returns the truth of the panel's claims in a global state.
-func (p *panel) ask(row []cell, on *placement) truth {
+// ask returns the truth of the condition cache's claims in a global state.
+func (p *conditionCache) ask(row []cell, on *placement) truth {
 	if p.claims == 0 {
 		return allTrue
 	}
@@ -141,7 +141,7 @@ func (p *panel) ask(row []cell, on *placement) truth {
 	return result
 }
 
-func (p *panel) settle(row []cell, on *placement) *answer {
+func (p *conditionCache) settle(row []cell, on *placement) *answer {
 	key := p.census(row)
 	if key >= uncounted {
 		key = p.chain(row, on)
@@ -173,7 +173,7 @@ func (p *panel) settle(row []cell, on *placement) *answer {
 	return &p.answers[len(p.answers)-1]
 }
 
-func (p *panel) census(row []cell) (sum uint64) {
+func (p *conditionCache) census(row []cell) (sum uint64) {
 	for _, c := range row {
 		sum += p.weightOf[c.local()]
 	}
@@ -181,7 +181,7 @@ func (p *panel) census(row []cell) (sum uint64) {
 }
 
 // chain returns a key for a state that has no census.
-func (p *panel) chain(row []cell, on *placement) uint64 {
+func (p *conditionCache) chain(row []cell, on *placement) uint64 {
 	p.sorted = p.sorted[:0]
 	for _, c := range row {
 		p.sorted = append(p.sorted, p.class(c))
@@ -200,7 +200,7 @@ func (p *panel) chain(row []cell, on *placement) uint64 {
 }
 
 // check calls one claim's premise and condition, clears in result what fails, and returns what they read.
-func (p *panel) check(claim int, row []cell, on *placement, result *truth) (reads judge.Reads) {
+func (p *conditionCache) check(claim int, row []cell, on *placement, result *truth) (reads judge.Reads) {
 	holds := func(index int) bool {
 		if p.conditions[index] == nil {
 			return true

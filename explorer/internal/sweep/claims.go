@@ -13,8 +13,8 @@ const mostClaims = 64
 
 func (s claimSet) first() int { return bits.TrailingZeros64(uint64(s)) }
 
-// rulebook sorts the claims by how they are judged.
-type rulebook struct {
+// claimsByKind sorts the claims by how they are judged.
+type claimsByKind struct {
 	claims []judge.Claim
 	// watched claims are asked about every state, and final ones only about an end or a loop.
 	watched, final claimSet
@@ -25,12 +25,12 @@ type rulebook struct {
 	neverVacuous claimSet
 }
 
-// newRulebook returns nil if the tables cannot judge these claims.
-func newRulebook(claims []judge.Claim) *rulebook {
+// newClaimsByKind returns nil if the tables cannot judge these claims.
+func newClaimsByKind(claims []judge.Claim) *claimsByKind {
 	if len(claims) > mostClaims {
 		return nil
 	}
-	r := &rulebook{claims: claims}
+	r := &claimsByKind{claims: claims}
 	kinds := map[judge.Kind]*claimSet{
 		judge.State: &r.invariants, judge.Step: &r.steps, judge.End: &r.ends, judge.Cost: &r.costs,
 		judge.Sometimes: &r.sometimes,

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -87,11 +88,12 @@ func TestEveryEngineStopsAtTheMemoryLimit(t *testing.T) {
 }
 
 func TestAViolationIsReportedThoughItsTraceDoesNotFit(t *testing.T) {
-	const nodes, rounds = 1000, 1500
+	const nodes, rounds = 1000, 1100
+	runtime.GC() // A limit counts from what is in use.
 	s := spec.Sync("counts", stepping[int](func(count int) int { return count + 1 }), topology.Rings,
 		properties.Invariant("small", properties.Every(func(count int) bool { return count < rounds })))
 	options := sized(nodes, nodes)
-	options.Memory, options.Scope.Instances.UIDs = 64<<20, topology.Ascending()
+	options.Memory, options.Scope.Instances.UIDs = 32<<20, topology.Ascending()
 	result := check(t, s, options)
 	require.Equal(t, explorer.Violated, result.Verdict, result.Reason)
 	require.Equal(t, rounds, result.Counterexample.Steps)

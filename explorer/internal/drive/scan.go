@@ -2,7 +2,6 @@ package drive
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -59,7 +58,10 @@ func (s *scan) sweep(ctx context.Context) error {
 		if outcome.Stopped != "" {
 			s.Record.Stopped = outcome.Stopped
 			s.suspect(count)
-			return errors.Join(s.offer(&outcome), engine.Recheck())
+			if err = s.offer(&outcome); err != nil || s.Checkpoint == "" { // Only saved work will be relied on.
+				return err
+			}
+			return engine.Recheck()
 		}
 		if err = s.absorb(&outcome, count); err != nil {
 			return err

@@ -41,10 +41,17 @@ func Budget(limit uint64) uint64 {
 	return max(limit-min(limit, imageBytes), limit/4, 1)
 }
 
-func read(metric string) uint64 {
-	sample := []metrics.Sample{{Name: metric}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+// read returns the sum of some of the runtime's metrics, at one instant.
+func read(names ...string) (sum uint64) {
+	samples := make([]metrics.Sample, len(names))
+	for i, name := range names {
+		samples[i].Name = name
+	}
+	metrics.Read(samples)
+	for _, sample := range samples {
+		sum += sample.Value.Uint64()
+	}
+	return sum
 }
 
 // Held returns the bytes that the process holds now, in and outside Go's heap.
@@ -63,21 +70,23 @@ var watches struct {
 // liveBytes returns what the last collection found to be in use.
 func liveBytes() uint64 { return read("/gc/heap/live:bytes") }
 
-// heapBytes includes garbage.
-func heapBytes() uint64 { return read("/memory/classes/heap/objects:bytes") }
+// occupied includes garbage, and the gaps between objects of many sizes.
+func occupied() uint64 {
+	return offheap.InUse() + read("/memory/classes/heap/objects:bytes", "/memory/classes/heap/unused:bytes")
+}
 
 // watch measures the memory of one piece of work.
 type watch struct {
-	// others is what was in use before the work began, and garbage that with all that was not yet collected.
-	budget, others, garbage uint64
-	overfull                atomic.Pointer[atomic.Bool]
+	// others is what was in use before the work began, and taken what was occupied.
+	budget, others, taken uint64
+	overfull              atomic.Pointer[atomic.Bool]
 	// heap is the collector's limit, and exceeded what the last measurement found.
 	heap     uint64
 	exceeded bool
 }
 
 func newWatch(limit uint64) *watch {
-	w := &watch{budget: Budget(limit), others: liveBytes(), garbage: heapBytes()}
+	w := &watch{budget: Budget(limit), others: liveBytes(), taken: occupied()}
 	watches.Lock()
 	defer watches.Unlock()
 	if watches.all = append(watches.all, w); len(watches.all) == 1 {
@@ -105,18 +114,23 @@ func (w *watch) room() int64 {
 // measure keeps Go's heap within what the other memory leaves, since the collector would let garbage grow as large as
 // all that is live. It reports whether the work must stop, and whether there is no room left to wind it up.
 func (w *watch) measure() (full, bursting bool) {
-	if heap := min(max(w.budget-min(w.budget, offheap.InUse()), heapNeeded()), uint64(watches.before)); heap>>20 != w.heap>>20 {
+	flag, heap := w.overfull.Load(), w.budget-min(w.budget, offheap.InUse())
+	if flag == nil {
+		heap -= heap / 8 // Garbage is to stay well below the point at which the work would stop.
+	}
+	if heap = min(max(heap, heapNeeded()), uint64(watches.before)); heap>>20 != w.heap>>20 {
 		w.heap = heap
 		debug.SetMemoryLimit(int64(heap))
 	}
-	flag := w.overfull.Load()
-	if flag != nil && w.room() < 0 && !w.exceeded {
-		runtime.GC() // The figure may date from an earlier instance.
+	// The collector's figure lags behind fast work and leaves out fragmentation, which a search allows for itself.
+	room := int64(w.taken+max(w.budget, leastGuarded)) - int64(occupied())
+	if flag != nil || liveBytes() < w.others+w.budget/4 {
+		room = max(room, 0)
 	}
-	room := w.room()
-	if flag == nil { // Work that allocates fast outruns the collector, and so its figure.
-		room = min(room, int64(w.garbage+max(w.budget, leastGuarded))-int64(heapBytes()))
+	if room >= 0 && w.room() < 0 && !w.exceeded {
+		runtime.GC() // The figure may date from earlier work.
 	}
+	room = min(room, w.room())
 	if w.exceeded = room < 0; w.exceeded && flag != nil {
 		flag.Store(true)
 	}

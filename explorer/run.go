@@ -184,7 +184,7 @@ func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, se
 	if err == nil && outline.Violation == nil && stopped != "" && run.Len() >= held && held < most && ctx.Err() == nil {
 		long, err := walk.Follow(ctx, j, sys, rand.New(rand.NewPCG(seed, 0)), most)
 		if err != nil {
-			return &job.Fault{Err: err, System: sys}
+			return &job.UserError{Err: err, System: sys}
 		}
 		return e.summarise(j.Plan, &long.Result, long.Last, long.Faults)
 	}
@@ -197,7 +197,7 @@ func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, se
 		outline.Ended, err = sys.Ended(run.Last())
 	}
 	if err != nil {
-		return &job.Fault{Err: err, System: sys, Run: run}
+		return &job.UserError{Err: err, System: sys, Run: run}
 	}
 	faults := 0
 	for i := range run.Steps {

@@ -47,7 +47,7 @@ func Weighted(net *model.Network) *rapid.Generator[*model.Network] {
 
 // Instances generates the instances that [Run] draws from for a Spec and a scope. It shrinks towards small ones.
 func Instances(algorithm spec.Spec, scope spec.Scope) (*rapid.Generator[model.Instance], error) {
-	from, err := newSource(algorithm, scope)
+	from, err := newSource(context.Background(), algorithm, scope)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ type Execution[S comparable] struct {
 // Executions generates runs of [Instances] under the schedules, coins and fault patterns that [Run] uses. A panic in
 // the algorithm fails the test. S is the type of a node's state.
 func Executions[S comparable](algorithm spec.Spec, scope spec.Scope) (*rapid.Generator[Execution[S]], error) {
-	from, err := newSource(algorithm, scope)
+	from, err := newSource(context.Background(), algorithm, scope)
 	if err != nil {
 		return nil, err
 	}

@@ -86,7 +86,7 @@ func run(ctx context.Context, algorithm spec.Spec, options Options, settled *rep
 		return nil, err
 	}
 	options.Runs, options.Workers = cmp.Or(options.Runs, usualRuns), cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
-	from, err := newSource(algorithm, options.Scope)
+	from, err := newSource(ctx, algorithm, options.Scope)
 	if err != nil {
 		return nil, err
 	}

@@ -28,14 +28,14 @@ type source struct {
 	sparse, anyWeights bool
 }
 
-func newSource(algorithm spec.Spec, scope spec.Scope) (*source, error) {
+func newSource(ctx context.Context, algorithm spec.Spec, scope spec.Scope) (*source, error) {
 	plan, err := algorithm.Plan(scope)
 	if err != nil {
 		return nil, err
 	}
 	knows := plan.Program.Signature().Knows
 	s := &source{algorithm: algorithm, scope: scope, plan: plan, knows: knows, chosen: plan.Instances.Resolve(plan.Class, knows)}
-	s.open()
+	s.open(ctx)
 	if scope.MaxSize == 0 && plan.Instances.Sizes() == nil {
 		plan.Sizes = s.widened()
 	}
@@ -48,8 +48,8 @@ func newSource(algorithm spec.Spec, scope spec.Scope) (*source, error) {
 }
 
 // open lets vary what nothing pins: the ports, and whatever else the algorithm or a property reads.
-func (s *source) open() {
-	open := s.plan.Open() & (s.told() | topology.AnyPorts)
+func (s *source) open(ctx context.Context) {
+	open := s.plan.Open() & (s.told(ctx) | topology.AnyPorts)
 	s.sparse, s.anyWeights = open.Has(topology.AnyUIDs), open.Has(topology.AnyWeights)
 	if s.sparse {
 		s.chosen.UIDs = topology.AllOrders()
@@ -63,14 +63,14 @@ func (s *source) open() {
 }
 
 // told judges one small run to see what the properties read. The runs that follow report whatever goes wrong in it.
-func (s *source) told() topology.Aspects {
+func (s *source) told(ctx context.Context) topology.Aspects {
 	const usualSize, mostCells = 3, 10_000
 	smallest, _ := slices.BinarySearch(s.plan.Sizes, usualSize)
 	n := s.plan.Sizes[min(smallest, len(s.plan.Sizes)-1)]
 	var told oblivious.Told
 	watched := oblivious.WatchProperties(s.plan, &told)
 	if instance, err := s.chosen.One(s.plan.Class, s.knows, n); err == nil {
-		if walker, err := walk.New(context.Background(), watched, instance, 1+mostCells/n); err == nil {
+		if walker, err := walk.New(ctx, watched, instance, 1+mostCells/n); err == nil {
 			_, _ = walker.Sample(nil, walk.Plain())
 		}
 	}

@@ -64,7 +64,7 @@ func Run(ctx context.Context, request job.Search, t *tables.Tables, reduce func(
 	a.needsGraph = a.rules.Rounds || a.rules.Settling != nil || slices.ContainsFunc(a.rules.Rules, func(r *lts.Rule) bool { return r.Joint })
 	if a.rules.Rounds {
 		if err := kernel.Guard(func() { a.mostRounds = a.RoundLimit(a.System.Instance()) }); err != nil {
-			return job.Outcome{}, &job.Fault{Err: err, System: a.System}
+			return job.Outcome{}, &job.UserError{Err: err, System: a.System}
 		}
 	}
 	for i := range a.Plan.Claims {
@@ -173,7 +173,7 @@ func (a *analysis) look(last bool) error {
 		err = a.decide(g, last)
 	}
 	if err != nil {
-		return &job.Fault{Err: err, System: a.System}
+		return &job.UserError{Err: err, System: a.System}
 	}
 	if a.engine.Supersede(a.best != nil); !whole && !a.engine.Interrupted() {
 		a.engine.OutOfMemory()

@@ -85,7 +85,7 @@ func (p pass) runAtRandom(ctx context.Context, random *rand.Rand) (int, error) {
 	}
 	switch {
 	case err != nil:
-		return 0, &job.Fault{Err: err, System: sys, Run: kernel.Run{Steps: run.Steps}}
+		return 0, &job.UserError{Err: err, System: sys, Run: kernel.Run{Steps: run.Steps}}
 	case violation != nil:
 		return 0, p.offer(&job.Outcome{Finding: &found})
 	}

@@ -58,7 +58,7 @@ func (s *saver) stoppedIn(n int, outcome *job.Outcome) {
 
 func (d *Driver) open(dir string) (err error) {
 	if slices.Max(d.Job.Plan.Sizes) <= keptNodes { // The probe is then short, and worth the checkpoint that it allows.
-		defer limit.Hold()()
+		defer limit.Wait()()
 	}
 	if d.Record.Job.Behaviour == "" {
 		if err = d.Record.Job.Fingerprint(d.Job.Plan); err != nil {

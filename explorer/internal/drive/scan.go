@@ -82,7 +82,7 @@ func (s *scan) search(ctx context.Context) error {
 	const longestBatch = 4096
 	defer limit.Share(ctx, &s.Job.Overfull)()
 	if s.Checkpoint != "" { // A search that is stopped goes on to save itself.
-		defer limit.Hold()()
+		defer limit.Wait()()
 	}
 	for length := uint64(1); s.next < s.end && s.Record.Stopped == ""; {
 		began, count := time.Now(), min(length, s.end-s.next)

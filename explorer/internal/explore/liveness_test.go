@@ -152,7 +152,7 @@ func TestAPanicInALivenessPropertyIsAnError(t *testing.T) {
 	fragile := properties.Eventually("fragile", properties.Every(func(state int) bool { return 1/(2-state) > 1 }))
 	search := searchOf(t, drawn{"0 a 1", "1 a 2"}.spec(model.WeakFairness, fragile), spec.Scope{})
 	_, err := explore.Instance(t.Context(), search)
-	fault, ok := errors.AsType[*job.Fault](err)
+	fault, ok := errors.AsType[*job.UserError](err)
 	require.True(t, ok, err)
 	require.ErrorContains(t, err, "property fragile")
 	assert.Equal(t, 2, fault.Run.Len())

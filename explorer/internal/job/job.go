@@ -97,12 +97,12 @@ type Finding struct {
 	Run      kernel.Run
 }
 
-// Fault is an error in the user's code, with the run that leads to the state in which it happens.
-type Fault struct {
+// UserError is an error in the user's code, with the run that leads to the state in which it happens.
+type UserError struct {
 	Err    error
 	System *kernel.System
 	Run    kernel.Run
 }
 
-func (f *Fault) Error() string { return f.Err.Error() }
-func (f *Fault) Unwrap() error { return f.Err }
+func (f *UserError) Error() string { return f.Err.Error() }
+func (f *UserError) Unwrap() error { return f.Err }

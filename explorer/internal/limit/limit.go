@@ -35,14 +35,20 @@ func (e *stopError) Unwrap() []error { return e.causes }
 
 type watchKey struct{}
 
-// holds counts the calls of Hold that are in force.
-var holds atomic.Int32
+// holds and waits count the calls of Hold and Wait that are in force.
+var holds, waits atomic.Int32
 
 // Hold keeps work from being abandoned until release is called, unless the user's code is stuck. It is for what must
 // not be lost: a checkpoint, or a violation that has been found.
 func Hold() (release func()) {
 	holds.Add(1)
 	return func() { holds.Add(-1) }
+}
+
+// Wait is [Hold] for time alone: work that outgrows the memory is still abandoned.
+func Wait() (release func()) {
+	waits.Add(1)
+	return func() { waits.Add(-1) }
 }
 
 // Run does work under [kernel.Isolate], within the time that its context allows and the [Budget] of so much memory. Its
@@ -77,7 +83,7 @@ func Run[T any](ctx context.Context, memory uint64, work func(context.Context) (
 		}
 		full, bursting := w.measure()
 		if full {
-			cancel(errMemory)
+			cancel(ErrMemory)
 		}
 		switch {
 		case ctx.Err() == nil:
@@ -85,7 +91,7 @@ func Run[T any](ctx context.Context, memory uint64, work func(context.Context) (
 			stopped, looked, unreturned = time.Now(), time.Now(), kernel.Unreturned()
 		case bursting || time.Since(looked) > grace/2:
 			if bursting || time.Since(stopped) > grace {
-				if stuck := unreturned(); stuck != "" || holds.Load() == 0 {
+				if stuck := unreturned(); stuck != "" || holds.Load() == 0 && (bursting || waits.Load() == 0) {
 					return none, stop(ctx, stuck)
 				}
 			}

@@ -138,7 +138,8 @@ func (w *watch) measure() (full, bursting bool) {
 	return bursting || w.exceeded && flag == nil, bursting
 }
 
-var errMemory = errors.New("the memory limit was reached")
+// ErrMemory is the cause with which a context ends at the memory limit.
+var ErrMemory = errors.New("the memory limit was reached")
 
 // Fits reports whether so many more bytes would stay within the limits of all work in progress.
 func Fits(bytes uint64) bool {

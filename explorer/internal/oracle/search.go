@@ -82,7 +82,7 @@ func (s *searcher) run(ctx context.Context) error {
 				return nil
 			}
 			if err := s.expand(state, depth); err != nil {
-				return &job.Fault{Err: err, System: s.System, Run: s.graph.RunTo(state)}
+				return &job.UserError{Err: err, System: s.System, Run: s.graph.RunTo(state)}
 			}
 		}
 		if s.outcome.Finding != nil && !s.persists {

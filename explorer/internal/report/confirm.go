@@ -66,13 +66,13 @@ func retraceWhole(plan *spec.Plan, sys *kernel.System, claimed kernel.Run) (*cou
 		if errors.Is(err, kernel.ErrDisabled) || bound != "" {
 			return nil, errUnconfirmed
 		} else if err != nil {
-			return nil, &job.Fault{Err: err, System: sys, Run: run}
+			return nil, &job.UserError{Err: err, System: sys, Run: run}
 		}
 		state, run.Steps = step.State, append(run.Steps, step)
 	}
 	trace, err := counterexamples.RecordIf(limit.Fits, plan, sys, run)
 	if err != nil {
-		return nil, &job.Fault{Err: err, System: sys, Run: run}
+		return nil, &job.UserError{Err: err, System: sys, Run: run}
 	}
 	return trace, nil
 }
@@ -85,7 +85,7 @@ func retraceInPlace(plan *spec.Plan, sys *kernel.System, claimed kernel.Run) (*c
 	}
 	follower, err := walk.Repeat(&job.Job{Plan: plan}, sys, claimed.Steps)
 	if err != nil {
-		return nil, &job.Fault{Err: err, System: sys}
+		return nil, &job.UserError{Err: err, System: sys}
 	}
 	if found := follower.Violation; found != nil {
 		trace.Steps, trace.Omitted, trace.Violation = nil, found.Step+1, &counterexamples.Violation{
@@ -96,7 +96,7 @@ func retraceInPlace(plan *spec.Plan, sys *kernel.System, claimed kernel.Run) (*c
 }
 
 // faultTrace returns the run that leads to a fault in the user's code, or nil if even the start fails.
-func faultTrace(plan *spec.Plan, fault *job.Fault) *counterexamples.Trace {
+func faultTrace(plan *spec.Plan, fault *job.UserError) *counterexamples.Trace {
 	if len(fault.Run.Steps) == 0 {
 		return nil
 	}
@@ -114,7 +114,7 @@ func Explain(plan *spec.Plan, err error) (trace *counterexamples.Trace, faulty b
 	if errors.Is(err, kernel.ErrDisabled) { // An engine could not retrace its own steps.
 		err = errUnconfirmed
 	}
-	fault, located := errors.AsType[*job.Fault](err)
+	fault, located := errors.AsType[*job.UserError](err)
 	if _, faulty = errors.AsType[*kernel.ModelError](err); !faulty {
 		return nil, false, fmt.Errorf("%s: %w", plan.Name, err)
 	}

@@ -97,7 +97,7 @@ func probeSize(out io.Writer, plan *spec.Plan, n int, sampled bool) error {
 		}
 		run, _, err := walk.Random(context.Background(), sys, random, steps)
 		if err != nil {
-			return &job.Fault{Err: err, System: sys, Run: run}
+			return &job.UserError{Err: err, System: sys, Run: run}
 		}
 		encodings{}.describeRun(out, plan, sys, run)
 		cells += n * len(run.Steps)

@@ -102,7 +102,7 @@ func (e *Engine) Report(outcome *job.Outcome, claim int, failure error, rebuild 
 	}
 	switch why := reason(e.halt.Load()); {
 	case failure != nil:
-		return &job.Fault{Err: failure, System: e.request.System, Run: run}
+		return &job.UserError{Err: failure, System: e.request.System, Run: run}
 	case err == nil:
 		outcome.Finding = &job.Finding{Claim: claim, Run: run}
 	case why >= cancelled:

@@ -214,7 +214,7 @@ func TestAPanicComesWithItsRun(t *testing.T) {
 		"in a change": {machine(t, upTo(9), 3, properties.OnChange("p", explode, never)), 2},
 	} {
 		_, err := search.Run(t.Context(), c.request)
-		var fault *job.Fault
+		var fault *job.UserError
 		require.ErrorAs(t, err, &fault, name)
 		assert.Contains(t, fault.Error(), "boom")
 		assert.Equal(t, c.steps, fault.Run.Len(), name)

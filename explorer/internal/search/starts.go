@@ -23,7 +23,7 @@ func (e *Engine) listStarts() error {
 		})
 		w.admit()
 		if e.next.take(&w.next); err != nil && !errors.Is(err, tables.ErrInterrupted) {
-			return &job.Fault{Err: err, System: e.request.System}
+			return &job.UserError{Err: err, System: e.request.System}
 		}
 	}
 	e.expanded = true

@@ -51,7 +51,7 @@ func RoundLimitReason(rounds int) string {
 // Run takes the run of a system of the job's plan. It calls coins for the start and for each round. If coins is nil, it
 // stops at the first flip with [job.ErrBranches]. It stops with [job.ErrRevokes] if a node goes back on a decision.
 //
-// An error in the user's code is a [*job.Fault] that names the round, and has no run.
+// An error in the user's code is a [*job.UserError] that names the round, and has no run.
 func Run(ctx context.Context, j *job.Job, sys *kernel.System, coins func() *kernel.Coins) (Result, error) {
 	return RunUpTo(ctx, j, sys, coins, math.MaxInt)
 }
@@ -70,7 +70,7 @@ func RunUpTo(
 		err = r.conclude()
 	})
 	if fault != nil {
-		return Result{}, &job.Fault{Err: fmt.Errorf("%s: %w", r.where(), fault), System: sys}
+		return Result{}, &job.UserError{Err: fmt.Errorf("%s: %w", r.where(), fault), System: sys}
 	}
 	return r.result, err
 }

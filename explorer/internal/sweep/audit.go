@@ -52,8 +52,8 @@ func (s *Sweep) faultAt(instance model.Instance, cause error) error {
 	if err != nil {
 		return err
 	}
-	if direct, ok := cause.(*job.Fault); ok { //nolint:errorlint // Only a wrapper of this type is to be dropped.
+	if direct, ok := cause.(*job.UserError); ok { //nolint:errorlint // Only a wrapper of this type is to be dropped.
 		cause = direct.Err
 	}
-	return &job.Fault{Err: cause, System: sys}
+	return &job.UserError{Err: cause, System: sys}
 }

@@ -54,7 +54,7 @@ func drive(t *testing.T, s *sweep.Sweep, lo, hi, most uint64, random *rand.Rand)
 			next = min(hi, lo+1+random.Uint64N(most))
 		}
 		outcome, err := s.Range(t.Context(), lo, next, maxSteps)
-		if fault, ok := errors.AsType[*job.Fault](err); ok {
+		if fault, ok := errors.AsType[*job.UserError](err); ok {
 			return total, fmt.Sprintf("fault %v on %v after %d steps", err, fault.System.Instance().UIDs, fault.Run.Len())
 		}
 		require.NoError(t, err)

@@ -56,7 +56,7 @@ func (r *plainRun) fault(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &job.Fault{Err: err, System: r.sys, Run: r.run}
+	return &job.UserError{Err: err, System: r.sys, Run: r.run}
 }
 
 func (r *plainRun) execute(ctx context.Context, limit int) error {

@@ -18,7 +18,7 @@ func (s *Sweep) Recheck() (err error) {
 	})
 	for _, w := range s.workers {
 		if w != nil && w.impurity != nil {
-			err = cmp.Or[error](err, &job.Fault{Err: w.impurity})
+			err = cmp.Or[error](err, &job.UserError{Err: w.impurity})
 		}
 	}
 	return err

@@ -83,7 +83,7 @@ func (s *Sweep) Within(bytes uint64) *Sweep {
 // steps matters. Then, as when there is a finding, the tally holds only the number of instances.
 //
 // When the context is done, Range returns promptly with only Stopped and any finding set. Its errors are [job.ErrBranches] and
-// [*job.Fault].
+// [*job.UserError].
 func (s *Sweep) Range(ctx context.Context, lo, hi uint64, maxSteps int) (job.Outcome, error) {
 	if count := s.space.Count(); count.IsUint64() {
 		hi = min(hi, count.Uint64())

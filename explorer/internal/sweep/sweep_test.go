@@ -118,7 +118,7 @@ func TestAPanicComesWithTheFirstRunThatLeadsToIt(t *testing.T) {
 	})
 	for _, workers := range []int{1, 8} {
 		_, err := sweepOf(t, algorithm, 8, workers).Range(t.Context(), 0, everything, -1)
-		fault, ok := errors.AsType[*job.Fault](err)
+		fault, ok := errors.AsType[*job.UserError](err)
 		require.True(t, ok)
 		require.ErrorContains(t, err, "2 precedes 1")
 		require.Equal(t, []model.UID{1, 3, 4, 5, 6, 7, 8, 2}, fault.System.Instance().UIDs)

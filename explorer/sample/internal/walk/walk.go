@@ -75,7 +75,7 @@ func (w *Walker) usualLimit() int {
 }
 
 // Sample takes the steps of prefix, which may be empty, and goes on as the schedule says. A fault of the user's code
-// is a [job.Fault].
+// is a [job.UserError].
 func (w *Walker) Sample(prefix []kernel.Step, schedule *Schedule) (*Walk, error) {
 	walk := new(Walk)
 	for _, step := range prefix {
@@ -239,5 +239,5 @@ func (w *Walker) untilFaulty(run kernel.Run) kernel.Run {
 
 // Fault pairs an error in the user's code with the run that leads to it.
 func (w *Walker) Fault(err error, run kernel.Run) error {
-	return &job.Fault{Err: err, System: w.System, Run: run}
+	return &job.UserError{Err: err, System: w.System, Run: run}
 }

@@ -46,6 +46,7 @@ func byAnotherBuild(t *testing.T, algorithm spec.Spec, options explorer.Options,
 }
 
 func TestAnotherBuildsWorkCountsOnlyWhereItRunsTheSame(t *testing.T) {
+	onlyInLongRuns(t)
 	moved := properties.Every(atLeast(1))
 	below := func(limit int) spec.Spec {
 		return toNine(properties.Invariant("low", properties.Every(func(count int) bool { return count < limit })))
@@ -82,6 +83,7 @@ func TestAnotherBuildsWorkCountsOnlyWhereItRunsTheSame(t *testing.T) {
 }
 
 func TestTrustIsInTheScopeAndDoesNotOutlastTheFlag(t *testing.T) {
+	onlyInLongRuns(t)
 	for _, maxStates := range []uint64{0, 400} {
 		options := byAnotherBuild(t, toNine(natural), sized(2, 3), maxStates)
 		edited := toNine(properties.Invariant("natural", properties.Every(atLeast(1))))
@@ -125,6 +127,7 @@ func TestTrustTakesTheFurthestWorkEvenAfterARedoHasBegun(t *testing.T) {
 }
 
 func TestOneExecutableTellsApartTwoJobsOfOneName(t *testing.T) {
+	onlyInLongRuns(t)
 	moved, deep := properties.Every(atLeast(1)), func(limit int) spec.Spec {
 		return spec.Machine("counters", counters{limit: 1000}, properties.Invariant("low",
 			properties.Every(func(count int) bool { return count < limit })))

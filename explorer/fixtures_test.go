@@ -3,6 +3,7 @@ package explorer_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -59,4 +60,11 @@ func verdicts(result *explorer.Result) (listed []string) {
 		listed = append(listed, fmt.Sprint(p.Name, " ", p.Verdict))
 	}
 	return listed
+}
+
+func onlyInLongRuns(t *testing.T) {
+	t.Helper()
+	if os.Getenv("RECOUNT_LONG") == "" {
+		t.Skip("set RECOUNT_LONG")
+	}
 }

@@ -132,6 +132,7 @@ func eachPlacement(t *testing.T, algorithm spec.Spec, family topology.Family, n 
 }
 
 func TestDifferentialMergedPlacementsAgainstEachAlone(t *testing.T) {
+	onlyInLongRuns(t)
 	families := []topology.Family{topology.Ring, topology.Biring, topology.Line, topology.Star, topology.Complete, topology.Connected}
 	verdicts := map[explorer.Verdict]int{}
 	for seed := range uint64(100) {

@@ -2,7 +2,6 @@ package catalog_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -91,6 +90,7 @@ var (
 )
 
 func TestAggregateTheorems(t *testing.T) {
+	onlyInLongRuns(t)
 	small := func(words ...string) []string { return crossed(words, bothSchedulers) }
 	linksChange := crossed([]string{"n=1..3"}, changingLinks, bothSchedulers)
 	for _, algorithm := range []spec.Spec{
@@ -119,9 +119,7 @@ func TestAggregateTheorems(t *testing.T) {
 }
 
 func TestAggregateTheoremsAtLargerSizes(t *testing.T) {
-	if os.Getenv("RECOUNT_LONG") == "" {
-		t.Skip("set RECOUNT_LONG")
-	}
+	onlyInLongRuns(t)
 	four := func(choices ...[]string) []string {
 		return crossed(slices.Concat([][]string{{"n=4"}, bothSchedulers}, choices)...)
 	}
@@ -139,6 +137,7 @@ func TestAggregateTheoremsAtLargerSizes(t *testing.T) {
 }
 
 func TestAggregateCounterexamplesAreSmallest(t *testing.T) {
+	onlyInLongRuns(t)
 	for _, c := range []struct {
 		algorithm spec.Spec
 		words     string
@@ -187,6 +186,7 @@ func TestGradientTakesNRoundsAtWorst(t *testing.T) {
 }
 
 func TestDijkstrasSmallestK(t *testing.T) {
+	onlyInLongRuns(t)
 	for n := 3; n <= 5; n++ {
 		for scheduler, smallest := range map[string]int{"fair": n - 1, "lock-step": n} {
 			verdict := func(k int) explorer.Verdict {

@@ -31,6 +31,13 @@ var taught = []string{
 
 var longRun = os.Getenv("RECOUNT_LONG") != ""
 
+func onlyInLongRuns(t *testing.T) {
+	t.Helper()
+	if !longRun {
+		t.Skip("set RECOUNT_LONG")
+	}
+}
+
 // entry finds an algorithm or a variant by its full name.
 func entry(t *testing.T, name string) spec.Spec {
 	t.Helper()
@@ -101,6 +108,7 @@ func TestDefaultsHold(t *testing.T) {
 }
 
 func TestNoSingleSizeIsVacuous(t *testing.T) {
+	onlyInLongRuns(t)
 	forEachTaught(t, func(t *testing.T, s spec.Spec) {
 		for n := 1; n <= 3; n++ {
 			checktest.Holds(t, s, checktest.Sizes(n, n))
@@ -109,10 +117,8 @@ func TestNoSingleSizeIsVacuous(t *testing.T) {
 }
 
 func TestHoldsOnSamplesBeyondTheDefaultSizes(t *testing.T) {
-	runs := 10
-	if longRun {
-		runs = 60
-	}
+	onlyInLongRuns(t)
+	const runs = 60
 	forEachTaught(t, func(t *testing.T, s spec.Spec) {
 		beyond := slices.Max(planOf(t, s, spec.Scope{}).Sizes) + 1
 		var refutable []string // A few random runs need not reach what a "sometimes" asks for.

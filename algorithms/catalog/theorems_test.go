@@ -30,6 +30,7 @@ var (
 func upTo(n int) checktest.Option { return checktest.Sizes(1, n) }
 
 func TestTheoremsHoldBeyondTheDefaults(t *testing.T) {
+	onlyInLongRuns(t)
 	maximum := checktest.Param("tree", "max")
 	harsh, weighed := model.Faults{Dup: 1, Restart: 1}, 3
 	if longRun {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,8 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite docs/catalogue.md")
+
+var slowPages = []string{"aggregate.md", "findings.md", "impossibility.md"}
 
 var (
 	shellBlock   = regexp.MustCompile("(?s)```sh\n(.*?)```")
@@ -49,6 +52,9 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			continue
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) {
+			if slices.Contains(slowPages, filepath.Base(path)) && os.Getenv("RECOUNT_LONG") == "" {
+				t.Skip("set RECOUNT_LONG")
+			}
 			t.Parallel()
 			dir := t.TempDir()
 			for _, block := range shellBlock.FindAllStringSubmatch(text, -1) {

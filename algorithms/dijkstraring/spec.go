@@ -28,7 +28,7 @@ func define(move rule) spec.Spec {
 		p.states, _ = parseStates(k) // Text returns only what it has checked.
 		return spec.Field("dijkstra-ring", p, topology.Rings, stabilizes, p.closure(), circulates).Default(spec.Scope{
 			MinSize: 1, MaxSize: 5,
-			Instances: topology.Selection{UIDs: topology.Ascending()},
+			Instances: topology.Selection{UIDs: topology.Ascending(), Weights: topology.UnitWeights},
 			Params:    map[string]string{"scheduler": "fair", "start": "any"},
 		})
 	})

@@ -39,7 +39,7 @@ func (t *Tables) Digest() (digest [sha256.Size]byte, err error) {
 }
 
 // Growing names the field or channel with the most values, which in a model without bounds is the one that keeps
-// growing. No cursor may be in use meanwhile.
+// growing, unless even that has few. No cursor may be in use meanwhile.
 func (t *Tables) Growing() string {
 	largest := 0
 	for slot := range t.slots {
@@ -48,6 +48,10 @@ func (t *Tables) Growing() string {
 		}
 	}
 	instance, count := t.sys.Instance(), t.Count(largest)
+	const few = 32
+	if count < few {
+		return "no node or channel has many values, but they combine in too many ways"
+	}
 	values := humanize.Comma(int64(count))
 	if link := largest - t.ChannelSlot(0); link >= 0 {
 		longest, ends := 0, instance.Network.Link(link)

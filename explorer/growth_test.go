@@ -1,7 +1,6 @@
 package explorer_test
 
 import (
-	"errors"
 	"math"
 	"testing"
 
@@ -80,12 +79,7 @@ func (echoing) Step(s echo, in model.Round[int]) echo {
 }
 
 func neverNegative[S comparable](number func(S) int) properties.Property {
-	return properties.Invariant("never-negative", properties.Nodes(func(s S) bool { return number(s) < 0 }, func(w properties.World[bool]) error {
-		if w.Count(true) > 0 {
-			return errors.New("a number is negative")
-		}
-		return nil
-	}))
+	return properties.Invariant("never-negative", properties.Every(func(s S) bool { return number(s) >= 0 }))
 }
 
 func TestAnInconclusiveCheckShowsWhatGrows(t *testing.T) {

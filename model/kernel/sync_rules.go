@@ -36,7 +36,8 @@ func (p *Sync) lower(y *System, l *lowering) {
 	l.addStart(false, func(f *lts.Frame, yield func(lts.Outcome) bool) {
 		together(lts.Outcome{Label: Action{Verb: Start}.label()}, reactAll(f, l.Starters), yield)
 	})
-	l.addJoint(r.plainRound, func(f *lts.Frame) bool { return r.sends(f) || r.busy(f, make([]Value, len(r.network.Links()))) }, Action{Verb: Round})
+	busy := func(f *lts.Frame) bool { return r.sends(f) || r.busy(f, make([]Value, len(r.network.Links()))) }
+	l.addJoint(r.plainRound, busy, Action{Verb: Round})
 	if r.budget.Total() > 0 {
 		l.addJoint(r.faultyRounds, nil)
 	}

@@ -91,7 +91,8 @@ func cutLink(s *kernel.State, link int) {
 func (r *reference) onMessage(p *kernel.Async, link, place int) {
 	channel, to, budget := r.from.Channels[link], r.links[link].To, r.Setting().Faults
 	message, rest := channel[place], slices.Concat(channel[:place], channel[place+1:])
-	r.handle(kernel.Action{Verb: kernel.Deliver, Node: to, Link: link, Message: message}, func(step *kernel.Step, s *kernel.State, at kernel.Site) {
+	deliver := kernel.Action{Verb: kernel.Deliver, Node: to, Link: link, Message: message}
+	r.handle(deliver, func(step *kernel.Step, s *kernel.State, at kernel.Site) {
 		if s.Channels[link] = rest; s.Health[to] == kernel.Asleep {
 			step.Woke, step.Sent = p.Start(at)
 			s.Nodes[to], s.Health[to] = step.Woke, kernel.Running

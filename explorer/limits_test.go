@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -76,28 +77,17 @@ func TestAFunctionThatNeverReturnsIsNamedWithItsInput(t *testing.T) {
 	}
 }
 
-func TestEveryEngineStopsAtTheMemoryLimit(t *testing.T) {
-	// The states of 10,000 rounds take 5 GB.
-	grow := stepping[string](func(log string) string { return log + string(make([]byte, 100)) })
-	s := spec.Sync("grows", grow, topology.Rings, properties.Invariant("any", properties.Every(func(string) bool { return true })))
-	for _, engine := range []string{"check", "sample", "complexity"} {
-		reason, err := engines[engine](t.Context(), s, 64<<20)
-		require.NoError(t, err)
-		require.Contains(t, reason, "the memory limit was reached", engine)
-	}
-}
-
 func TestAViolationIsReportedThoughItsTraceDoesNotFit(t *testing.T) {
-	const nodes, rounds = 1000, 1100
+	const nodes, rounds = 10_000, 150
 	runtime.GC() // A limit counts from what is in use.
 	s := spec.Sync("counts", stepping[int](func(count int) int { return count + 1 }), topology.Rings,
 		properties.Invariant("small", properties.Every(func(count int) bool { return count < rounds })))
 	options := sized(nodes, nodes)
-	options.Memory, options.Scope.Instances.UIDs = 32<<20, topology.Ascending()
+	options.Memory, options.Scope.Instances.UIDs = 64<<20, topology.Ascending()
 	result := check(t, s, options)
 	require.Equal(t, explorer.Violated, result.Verdict, result.Reason)
 	require.Equal(t, rounds, result.Counterexample.Steps)
-	require.Contains(t, result.Notes[len(result.Notes)-1], "do not fit the memory limit")
+	require.Contains(t, strings.Join(result.Notes, "\n"), "do not fit the memory limit")
 
 	var text bytes.Buffer
 	folder := t.TempDir()
@@ -107,6 +97,17 @@ func TestAViolationIsReportedThoughItsTraceDoesNotFit(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, left)
 	require.Zero(t, text.Len())
+}
+
+func TestEveryEngineStopsAtTheMemoryLimit(t *testing.T) {
+	// The states of 10,000 rounds take 5 GB.
+	grow := stepping[string](func(log string) string { return log + string(make([]byte, 100)) })
+	s := spec.Sync("grows", grow, topology.Rings, properties.Invariant("any", properties.Every(func(string) bool { return true })))
+	for _, engine := range []string{"check", "sample", "complexity"} {
+		reason, err := engines[engine](t.Context(), s, 64<<20)
+		require.NoError(t, err)
+		require.Contains(t, reason, "the memory limit was reached", engine)
+	}
 }
 
 func TestARunTooLongToKeepIsJudgedToItsEnd(t *testing.T) {

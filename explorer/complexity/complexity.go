@@ -111,7 +111,9 @@ func (r *Report) Broken() bool {
 // [*explorer.ModelError] if the algorithm is faulty, and wraps [topology.ErrTooLarge] if the job would take more than
 // about a day and the context has no deadline.
 func Measure(ctx context.Context, algorithms []spec.Spec, options Options) (*Report, error) {
-	result, err := explorer.Within(ctx, options.Memory, func(ctx context.Context) (*Report, error) { return measureAll(ctx, algorithms, options) })
+	result, err := explorer.Within(ctx, options.Memory, func(ctx context.Context) (*Report, error) {
+		return measureAll(ctx, algorithms, options)
+	})
 	if errors.Is(err, explorer.ErrStopped) {
 		return &Report{Algorithms: []Series{}, Stopped: err.Error()}, nil
 	}

@@ -161,6 +161,8 @@ func (s *sampler) watch(ctx context.Context) (stop func()) {
 	}
 	total := (s.options.Runs - s.record.Shard + s.record.Shards - 1) / s.record.Shards
 	return limit.Every(ctx, 200*time.Millisecond, func() {
-		s.options.Progress(explorer.Progress{Size: int(s.size.Load()), Instances: uint64(s.done.Load()), Total: uint64(total), Memory: limit.Held()})
+		s.options.Progress(explorer.Progress{
+			Size: int(s.size.Load()), Instances: uint64(s.done.Load()), Total: uint64(total), Memory: limit.Held(),
+		})
 	})
 }

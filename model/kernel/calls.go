@@ -72,11 +72,11 @@ func (c *Call) Release() {
 	calls.idle.Put(c)
 }
 
-// Unreturned notes the calls that are under way. The function that it returns describes one of those that still is, or
-// returns "". No call is described twice.
+// Unreturned notes the calls that are under way. The function that it returns describes one of those that still is, in a
+// sentence with the given verb, or returns "". No call is described twice.
 //
 //go:norace
-func Unreturned() func() string {
+func Unreturned() func(verb string) string {
 	calls.Lock()
 	defer calls.Unlock()
 	counts := map[*Call]uint64{}
@@ -85,9 +85,9 @@ func Unreturned() func() string {
 			counts[c] = c.count
 		}
 	}
-	return func() (first string) {
+	return func(verb string) (first string) {
 		for c, count := range counts {
-			if text := c.claim(count); first == "" || text != "" && text < first {
+			if text := c.claim(count, verb); first == "" || text != "" && text < first {
 				first = text
 			}
 		}
@@ -96,7 +96,7 @@ func Unreturned() func() string {
 }
 
 //go:norace
-func (c *Call) claim(count uint64) string {
+func (c *Call) claim(count uint64, verb string) string {
 	calls.Lock()
 	seen, still := *c, c.count == count
 	c.named = count
@@ -113,7 +113,7 @@ func (c *Call) claim(count uint64) string {
 		}
 	})
 	if given == nil {
-		return seen.what + " did not return"
+		return seen.what + " " + verb
 	}
-	return seen.what + " did not return when given " + strings.Join(given, " and ")
+	return seen.what + " " + verb + " when given " + strings.Join(given, " and ")
 }

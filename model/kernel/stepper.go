@@ -58,7 +58,9 @@ func (y *System) NewStepper(start *State) (*Stepper, error) {
 
 // Clone returns a state that [System.Advance] may change.
 func (s *State) Clone() *State {
-	return &State{Nodes: slices.Clone(s.Nodes), Shared: s.Shared, Channels: slices.Clone(s.Channels), Conditions: s.Conditions, control: s.control}
+	return &State{
+		Nodes: slices.Clone(s.Nodes), Shared: s.Shared, Channels: slices.Clone(s.Channels), Conditions: s.Conditions, control: s.control,
+	}
 }
 
 // Control returns the system's one copy of the conditions of a state that it made.
@@ -141,6 +143,7 @@ func (s *Stepper) Keep(step *Step) (bound string, err error) {
 
 // Draw lists forced actions in a random order: at least so many, or else all that there are.
 func (s *Stepper) Draw(least int, dice Dice) (actions []Action, err error) {
+	actions = make([]Action, 0, 2)
 	for i := 0; i < len(s.ready) && len(actions) < least && err == nil; i++ {
 		s.swap(i, i+dice(len(s.ready)-i))
 		actions, err = s.sys.actions(s.State, actions, s.ready[i:i+1], func(*rule) bool { return true })

@@ -71,7 +71,7 @@ func Run[T any](ctx context.Context, memory uint64, work func(context.Context) (
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	var stopped, looked time.Time
-	var unreturned func() string
+	var unreturned func(verb string) string
 	for {
 		select {
 		case err := <-done:
@@ -89,9 +89,13 @@ func Run[T any](ctx context.Context, memory uint64, work func(context.Context) (
 		case ctx.Err() == nil:
 		case unreturned == nil:
 			stopped, looked, unreturned = time.Now(), time.Now(), kernel.Unreturned()
-		case bursting || time.Since(looked) > grace/2:
-			if bursting || time.Since(stopped) > grace {
-				if stuck := unreturned(); stuck != "" || holds.Load() == 0 && (bursting || waits.Load() == 0) {
+		case time.Since(looked) > grace/2 || bursting && holds.Load() == 0:
+			if brief := time.Since(looked) <= grace/2; brief || time.Since(stopped) > grace {
+				verb := "did not return"
+				if brief { // One tick is too short to tell.
+					verb = "was running"
+				}
+				if stuck := unreturned(verb); stuck != "" || holds.Load() == 0 && (bursting || waits.Load() == 0) {
 					return none, stop(ctx, stuck)
 				}
 			}

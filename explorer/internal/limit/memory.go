@@ -116,14 +116,14 @@ func (w *watch) room() int64 {
 func (w *watch) measure() (full, bursting bool) {
 	flag, heap := w.overfull.Load(), w.budget-min(w.budget, offheap.InUse())
 	if flag == nil {
-		heap -= heap / 8 // Garbage is to stay well below the point at which the work would stop.
+		heap -= heap / 6 // Garbage is to stay well below the point at which the work would stop.
 	}
 	if heap = min(max(heap, heapNeeded()), uint64(watches.before)); heap>>20 != w.heap>>20 {
 		w.heap = heap
 		debug.SetMemoryLimit(int64(heap))
 	}
 	// The collector's figure lags behind fast work and leaves out fragmentation, which a search allows for itself.
-	room := int64(w.taken+max(w.budget, leastGuarded)) - int64(occupied())
+	room := int64(w.taken+max(w.budget, leastGuarded)/16*15) - int64(occupied())
 	if flag != nil || liveBytes() < w.others+w.budget/4 {
 		room = max(room, 0)
 	}

@@ -43,7 +43,8 @@ func (w *worker) cover(ctx context.Context, p *instanceRange) {
 		switch instance := w.space.At(next); {
 		case ctx.Err() != nil:
 			p.err = ctx.Err()
-		case w.rules == nil || single.IsImpurity(fallbackReason) || errors.Is(fallbackReason, errFinding) && (w.tabled == nil || !w.tabled.history.isLong()):
+		case w.rules == nil || single.IsImpurity(fallbackReason),
+			errors.Is(fallbackReason, errFinding) && (w.tabled == nil || !w.tabled.history.isLong()):
 			p.err = w.confirm(ctx, next, instance, p, fallbackReason)
 		default:
 			w.rest -= min(w.rest, 1)

@@ -15,9 +15,9 @@ import (
 
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/drive"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/limit"
-	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/job/limit"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/spec"
 )
@@ -32,7 +32,7 @@ const maxWorkers = 1024
 // The error is a [*ModelError] if the algorithm or a property is faulty. It wraps topology.ErrTooLarge if the job
 // would take more than about a day and there is no deadline, shard or checkpoint.
 func Check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, error) {
-	var settled report.Settled
+	var settled records.Settled
 	result, err := Within(ctx, options.Memory, func(ctx context.Context) (*Result, error) {
 		return check(ctx, algorithm, options, &settled)
 	})
@@ -59,7 +59,7 @@ func Within[T any](ctx context.Context, memory uint64, work func(context.Context
 	return result, err
 }
 
-func check(ctx context.Context, algorithm spec.Spec, options Options, settled *report.Settled) (*Result, error) {
+func check(ctx context.Context, algorithm spec.Spec, options Options, settled *records.Settled) (*Result, error) {
 	plan, err := algorithm.Plan(options.Scope)
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func check(ctx context.Context, algorithm spec.Spec, options Options, settled *r
 		result.unfinished = driver
 	}
 	if options.Shard.Count > 0 {
-		result.Part = new(Part(report.Seal(driver.Record)))
+		result.Part = new(Part(records.Seal(driver.Record)))
 	}
 	return result, nil
 }
@@ -113,7 +113,7 @@ func (o *Options) validate() error {
 
 func (o *Options) driver(plan *spec.Plan) *drive.Driver {
 	reduce := cmp.Or(o.Reduce, ReduceAuto)
-	record := report.New(plan, reduce, o.MaxRounds)
+	record := records.New(plan, reduce, o.MaxRounds)
 	record.Shard, record.Shards = o.Shard.Index, max(1, o.Shard.Count)
 	return &drive.Driver{
 		Job: &job.Job{
@@ -158,7 +158,7 @@ func (e *ModelError) Error() string { return e.Cause.Error() }
 func (e *ModelError) Unwrap() error { return e.Cause }
 
 func explain(plan *spec.Plan, err error) error {
-	trace, faulty, cause := report.Explain(plan, err)
+	trace, faulty, cause := records.Explain(plan, err)
 	if faulty {
 		return &ModelError{Cause: cause, Trace: trace}
 	}
@@ -166,4 +166,4 @@ func explain(plan *spec.Plan, err error) error {
 }
 
 // DescribeScope says in one line what a check of the plan covers.
-func DescribeScope(plan *spec.Plan) string { return report.DescribeScope(plan) }
+func DescribeScope(plan *spec.Plan) string { return records.DescribeScope(plan) }

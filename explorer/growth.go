@@ -11,7 +11,7 @@ import (
 
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/drive"
-	"github.com/recount-checker/recount/explorer/internal/growth"
+	"github.com/recount-checker/recount/explorer/internal/drive/growth"
 	"github.com/recount-checker/recount/properties/spec"
 )
 

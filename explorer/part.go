@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/recount-checker/recount/counterexamples"
-	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 )
 
 // Part is what one shard of a check or a sampling run contributes to a [Merge]. Store it as JSON.
-type Part report.Sealed
+type Part records.Sealed
 
 // storedPart is the JSON of a Part. The checksum is of the record in canonical form, so it survives reformatting.
 type storedPart struct {
@@ -29,17 +29,17 @@ type storedPart struct {
 
 var errEmptyPart = errors.New("the shard result is empty")
 
-func (p *Part) record() *report.Record {
+func (p *Part) record() *records.Record {
 	if p == nil {
 		return nil
 	}
-	return report.Unseal(report.Sealed(*p))
+	return records.Unseal(records.Sealed(*p))
 }
 
 // Result returns the verdict on this part alone, which is Holds only if the part is the whole.
 func (p *Part) Result() *Result {
 	if p.record() == nil {
-		return conclude(new(report.Record))
+		return conclude(new(records.Record))
 	}
 	return conclude(p.record())
 }
@@ -95,7 +95,7 @@ func (p *Part) UnmarshalJSON(text []byte) error {
 	if sum, err := checksum(stored.Record); err != nil || sum != stored.Checksum {
 		return errors.New("the shard result was edited or damaged: its checksum does not match")
 	}
-	record := new(report.Record)
+	record := new(records.Record)
 	err := json.Unmarshal(stored.Record, record)
 	if err == nil {
 		err = checkRecord(record)
@@ -104,11 +104,11 @@ func (p *Part) UnmarshalJSON(text []byte) error {
 		return fmt.Errorf("the shard result is damaged: %w", err)
 	}
 	record.Migrate()
-	*p = Part(report.Seal(record))
+	*p = Part(records.Seal(record))
 	return nil
 }
 
-func checkRecord(record *report.Record) error {
+func checkRecord(record *records.Record) error {
 	if record.Shard < 0 || record.Shard >= record.Shards {
 		return fmt.Errorf("there is no shard %d/%d", record.Shard, record.Shards)
 	}
@@ -133,13 +133,13 @@ func checkRecord(record *report.Record) error {
 // Merge gives the result that the job would have had unsplit. It is inconclusive if a shard is missing or unfinished
 // and none has a counterexample, and an error if one is given twice or belongs to another job or build.
 func Merge(parts ...*Part) (*Result, error) {
-	records := make([]*report.Record, len(parts))
+	shards := make([]*records.Record, len(parts))
 	for i, part := range parts {
-		if records[i] = part.record(); records[i] == nil {
+		if shards[i] = part.record(); shards[i] == nil {
 			return nil, errEmptyPart
 		}
 	}
-	whole, err := report.Merge(records)
+	whole, err := records.Merge(shards)
 	if err != nil {
 		return nil, err
 	}

@@ -10,11 +10,11 @@ import (
 	"slices"
 
 	"github.com/recount-checker/recount/counterexamples"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
+	"github.com/recount-checker/recount/explorer/internal/engine/syncrun"
+	"github.com/recount-checker/recount/explorer/internal/engine/walk"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/limit"
-	"github.com/recount-checker/recount/explorer/internal/report"
-	"github.com/recount-checker/recount/explorer/internal/single"
-	"github.com/recount-checker/recount/explorer/internal/walk"
+	"github.com/recount-checker/recount/explorer/internal/job/limit"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
@@ -118,18 +118,18 @@ func execute(ctx context.Context, j *job.Job, seed uint64) (*Execution, error) {
 	}
 	e := &Execution{
 		Algorithm: plan.Name, Instance: instance, Leaders: []model.UID{},
-		Scope: fmt.Sprintf("one run, n = %d%s, seed %d", n, report.DescribeSetting(plan), seed),
+		Scope: fmt.Sprintf("one run, n = %d%s, seed %d", n, records.DescribeSetting(plan), seed),
 	}
-	if single.Accepts(plan) {
+	if syncrun.Accepts(plan) {
 		// Only this run can tell whether it is short enough to make again, keeping every state.
 		random := rand.New(rand.NewPCG(seed, 0))
 		coins := func() *kernel.Coins {
 			return kernel.Picked(func(n int) int { return int(random.Uint64() % uint64(n)) })
 		}
-		outline, err := single.Run(ctx, j, sys, coins)
+		outline, err := syncrun.Run(ctx, j, sys, coins)
 		if long := uint64(n)*outline.Rounds > mostTracedCells; err == nil && (long || ctx.Err() != nil) {
 			return e, e.summarise(plan, &outline, kernel.Healthy(outline.Final), 0)
-		} else if err != nil && !errors.Is(err, job.ErrRevokes) && (n > mostRetracedNodes || single.IsImpurity(err)) {
+		} else if err != nil && !errors.Is(err, job.ErrRevokes) && (n > mostRetracedNodes || syncrun.IsImpurity(err)) {
 			return nil, err
 		}
 	}
@@ -137,7 +137,7 @@ func execute(ctx context.Context, j *job.Job, seed uint64) (*Execution, error) {
 }
 
 // summarise reports a run by its totals and its last state.
-func (e *Execution) summarise(plan *spec.Plan, run *single.Result, last *kernel.State, faults int) error {
+func (e *Execution) summarise(plan *spec.Plan, run *syncrun.Result, last *kernel.State, faults int) error {
 	e.Rounds, e.Messages, e.Ended = run.Rounds, run.Messages, run.Ended
 	if run.Violation != nil {
 		e.Counterexample = &Counterexample{
@@ -165,7 +165,7 @@ func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, se
 		most = max(most, int(min(int64(cells)*int64(cells), 1<<30)))
 	}
 	held := min(most, mostTracedCells/cells)
-	whole := !single.CanFollow(j.Plan)
+	whole := !syncrun.CanFollow(j.Plan)
 	if whole {
 		most = min(most, mostHeldCells/cells)
 		held = most
@@ -177,7 +177,7 @@ func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, se
 	if err == nil && len(run.Steps) == 0 {
 		return fmt.Errorf("the run cannot start: %s", stopped)
 	}
-	outline := single.Result{Stopped: stopped, LoopStart: run.LoopStart}
+	outline := syncrun.Result{Stopped: stopped, LoopStart: run.LoopStart}
 	if err == nil {
 		outline.Violated, outline.Violation, run, err = judge.First(j.Plan.Claims, sys, run)
 	}

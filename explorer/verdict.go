@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/report"
 	"github.com/recount-checker/recount/properties/judge"
 )
 
 // conclude is the one place where a verdict is made. Every property starts inconclusive, and holds only if nothing
 // stands in the way.
-func conclude(record *report.Record) *Result {
+func conclude(record *records.Record) *Result {
 	id := &record.Job
 	result := &Result{
 		Algorithm: id.Algorithm, Verdict: Inconclusive, Sizes: []SizeResult{}, Properties: []PropertyResult{},
@@ -54,7 +54,7 @@ func conclude(record *report.Record) *Result {
 }
 
 // coverageGap says why the record proves nothing of any property, or returns "".
-func coverageGap(record *report.Record, total *job.Tally) string {
+func coverageGap(record *records.Record, total *job.Coverage) string {
 	switch {
 	case record.Least != nil:
 		return "the check stopped at the first violation"
@@ -71,7 +71,7 @@ func coverageGap(record *report.Record, total *job.Tally) string {
 }
 
 // obstacle says why one property is not proved although the whole scope was covered, or returns "".
-func obstacle(claim report.Claim, total *job.Tally) string {
+func obstacle(claim records.Claim, total *job.Coverage) string {
 	why, undecided := total.Undecided[claim.Name]
 	switch {
 	case undecided:
@@ -89,7 +89,7 @@ func obstacle(claim report.Claim, total *job.Tally) string {
 	}
 }
 
-func (r *Result) refute(record *report.Record) {
+func (r *Result) refute(record *records.Record) {
 	trace := record.Least.Trace
 	r.Verdict, r.Reason, r.Notes = Violated, "", append(r.Notes, record.Least.Notes...)
 	r.Counterexample = &Counterexample{
@@ -102,9 +102,9 @@ func (r *Result) refute(record *report.Record) {
 }
 
 // addSizes lists what was covered, up to the size of the counterexample, and returns its sum.
-func (r *Result) addSizes(record *report.Record) (total job.Tally) {
-	add := func(size report.Size, instances *big.Int) {
-		total.Add(size.Tally)
+func (r *Result) addSizes(record *records.Record) (total job.Coverage) {
+	add := func(size records.Size, instances *big.Int) {
+		total.Add(size.Coverage)
 		if size.Placements == nil && !record.Job.Sampled {
 			size.Placements = instances
 		}
@@ -122,7 +122,7 @@ func (r *Result) addSizes(record *report.Record) (total job.Tally) {
 	}
 	if least != nil {
 		n := cmp.Or(least.DrawnAt, least.Trace.Network.Nodes)
-		add(report.Size{N: n, Tally: least.Tally}, cmp.Or(least.Instances, big.NewInt(1)))
+		add(records.Size{N: n, Coverage: least.Coverage}, cmp.Or(least.Instances, big.NewInt(1)))
 	}
 	return total
 }
@@ -134,7 +134,7 @@ func costs(c job.Costs) *Costs {
 	return &Costs{Min: c.Min, Max: c.Max, Total: c.Total}
 }
 
-func describeReductions(record *report.Record, applied []string) string {
+func describeReductions(record *records.Record, applied []string) string {
 	switch {
 	case record.Job.Sampled:
 		return ""
@@ -145,7 +145,7 @@ func describeReductions(record *report.Record, applied []string) string {
 	}
 }
 
-func unexercised(id *report.Identity, total *job.Tally) Unexercised {
+func unexercised(id *records.Identity, total *job.Coverage) Unexercised {
 	lacking := func(goals, seen []string) (missing []string) {
 		for _, goal := range goals {
 			if !slices.Contains(seen, goal) {

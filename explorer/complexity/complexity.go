@@ -15,10 +15,10 @@ import (
 
 	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/internal/drive"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
+	"github.com/recount-checker/recount/explorer/internal/engine/sweep"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/limit"
-	"github.com/recount-checker/recount/explorer/internal/report"
-	"github.com/recount-checker/recount/explorer/internal/sweep"
+	"github.com/recount-checker/recount/explorer/internal/job/limit"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
@@ -156,7 +156,7 @@ func measureAll(ctx context.Context, algorithms []spec.Spec, options Options) (*
 var errStopped = errors.New("the context is done")
 
 func explain(plan *spec.Plan, err error) error {
-	trace, faulty, cause := report.Explain(plan, err)
+	trace, faulty, cause := records.Explain(plan, err)
 	if faulty {
 		return &explorer.ModelError{Cause: cause, Trace: trace}
 	}
@@ -183,8 +183,8 @@ func (m *meter) admit(ctx context.Context, plan *spec.Plan) error {
 }
 
 func (m *meter) series(ctx context.Context, plan *spec.Plan) (series Series, _ error) {
-	series = Series{Algorithm: plan.Name, Scope: report.DescribeScope(plan), Sizes: []Size{}}
-	var whole report.Record
+	series = Series{Algorithm: plan.Name, Scope: records.DescribeScope(plan), Sizes: []Size{}}
+	var whole records.Record
 	defer func() { series.Scope += whole.DescribeBreadth() }()
 	bounds := slices.DeleteFunc(slices.Clone(plan.Claims), func(c judge.Claim) bool {
 		return c.Kind != judge.Cost || c.Cost.Phase != nil
@@ -210,7 +210,7 @@ func (m *meter) series(ctx context.Context, plan *spec.Plan) (series Series, _ e
 }
 
 // size checks one size with the bounds as claims. A violation voids the costs, so it then starts again without that one.
-func (m *meter) size(ctx context.Context, plan *spec.Plan, n int, bounds []judge.Claim) (Size, *report.Size, error) {
+func (m *meter) size(ctx context.Context, plan *spec.Plan, n int, bounds []judge.Claim) (Size, *records.Size, error) {
 	judged := *plan
 	judged.Sizes, judged.Claims, judged.Unselected = []int{n}, slices.Clone(bounds), slices.Concat(plan.Claims, plan.Unselected)
 	broken := map[judge.Measure]bool{}
@@ -243,9 +243,9 @@ func (m *meter) size(ctx context.Context, plan *spec.Plan, n int, bounds []judge
 }
 
 // check takes a plan of one size, and returns with its record the instances that cost most.
-func (m *meter) check(ctx context.Context, plan *spec.Plan) (Size, *report.Record, error) {
+func (m *meter) check(ctx context.Context, plan *spec.Plan) (Size, *records.Record, error) {
 	size, driver := Size{N: plan.Sizes[0]}, m.driver(plan)
-	driver.Measure = func(instances sweep.Instances, tally *job.Tally) error {
+	driver.Measure = func(instances sweep.Instances, tally *job.Coverage) error {
 		if tally.Messages.Runs < tally.Instances {
 			return fmt.Errorf("at n = %d some run does not end, or not within the limit on rounds or the "+
 				"model's bounds, so it has no cost", size.N)
@@ -272,7 +272,7 @@ func (m *meter) check(ctx context.Context, plan *spec.Plan) (Size, *report.Recor
 
 func (m *meter) driver(plan *spec.Plan) *drive.Driver {
 	return &drive.Driver{
-		Job: &job.Job{Plan: plan, MaxRounds: m.MaxRounds}, Record: report.New(plan), Workers: m.Workers,
+		Job: &job.Job{Plan: plan, MaxRounds: m.MaxRounds}, Record: records.New(plan), Workers: m.Workers,
 		Memory: limit.Budget(m.Memory),
 	}
 }

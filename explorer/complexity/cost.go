@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recount-checker/recount/explorer/internal/engine/sweep"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/judge"

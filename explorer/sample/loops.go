@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/recount-checker/recount/explorer/internal/explore"
+	"github.com/recount-checker/recount/explorer/internal/engine"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/properties/judge"
@@ -48,7 +48,7 @@ func (t *trial) searchLoops(sys *kernel.System) error {
 	instance := sys.Instance()
 	search, _ := t.searched.LoadOrStore(fmt.Sprint(instance.Network.Links(), instance.UIDs, instance.Root), new(loopSearch))
 	outcome, err := search.(*loopSearch).do(func() (job.Outcome, error) {
-		return explore.Instance(t.ctx, job.Search{Job: &t.searches, System: sys, Workers: 1, MaxStates: searchedStates, MaxSteps: -1})
+		return engine.Instance(t.ctx, job.Search{Job: &t.searches, System: sys, Workers: 1, MaxStates: searchedStates, MaxSteps: -1})
 	})
 	switch {
 	case err != nil:

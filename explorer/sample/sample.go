@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/recount-checker/recount/explorer"
-	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
 	"github.com/recount-checker/recount/explorer/sample/internal/rapidenv"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/spec"
@@ -71,17 +71,17 @@ func (o *Options) validate() error {
 // The error is an [*explorer.ModelError] if the algorithm or a property is faulty. Run touches none of rapid's flags
 // or files, and may be called concurrently.
 func Run(ctx context.Context, algorithm spec.Spec, options Options) (*explorer.Result, error) {
-	var settled report.Settled
+	var settled records.Settled
 	result, err := explorer.Within(ctx, options.Memory, func(ctx context.Context) (*explorer.Result, error) {
 		return run(ctx, algorithm, options, &settled)
 	})
 	if record := settled.After(algorithm.Name(), err); record != nil {
-		return new(explorer.Part(report.Seal(record))).Result(), nil
+		return new(explorer.Part(records.Seal(record))).Result(), nil
 	}
 	return result, err
 }
 
-func run(ctx context.Context, algorithm spec.Spec, options Options, settled *report.Settled) (*explorer.Result, error) {
+func run(ctx context.Context, algorithm spec.Spec, options Options, settled *records.Settled) (*explorer.Result, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func run(ctx context.Context, algorithm spec.Spec, options Options, settled *rep
 	if err != nil {
 		return nil, err
 	}
-	s := &sampler{source: from, options: options, record: report.New(from.plan, options.Seed, options.Runs, options.MaxRounds)}
+	s := &sampler{source: from, options: options, record: records.New(from.plan, options.Seed, options.Runs, options.MaxRounds)}
 	s.searches.Plan, s.searches.MaxRounds = s.plan, options.MaxRounds
 	s.record.Job.Sampled, s.record.Job.Scope = true, s.describe()
 	s.record.Shard, s.record.Shards = options.Shard.Index, max(1, options.Shard.Count)
@@ -104,7 +104,7 @@ func run(ctx context.Context, algorithm spec.Spec, options Options, settled *rep
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	part := explorer.Part(report.Seal(s.record))
+	part := explorer.Part(records.Seal(s.record))
 	result := part.Result()
 	if options.Shard.Count > 0 {
 		result.Part = &part
@@ -116,7 +116,7 @@ func (s *sampler) explain(err error) error {
 	if _, explained := errors.AsType[*explorer.ModelError](err); explained {
 		return err
 	}
-	trace, faulty, cause := report.Explain(s.plan, err)
+	trace, faulty, cause := records.Explain(s.plan, err)
 	if faulty {
 		return &explorer.ModelError{Cause: cause, Trace: trace}
 	}
@@ -139,5 +139,5 @@ func (s *sampler) describe() string {
 		varied.Instances.Weights, edits = topology.UnitWeights, append(edits, "unit weights", weights)
 	}
 	return fmt.Sprintf("%d runs with seed %d, drawn from %s", s.options.Runs, s.options.Seed,
-		strings.NewReplacer(edits...).Replace(report.DescribeScope(&varied)))
+		strings.NewReplacer(edits...).Replace(records.DescribeScope(&varied)))
 }

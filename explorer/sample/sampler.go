@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/limit"
-	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/job/limit"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 )
@@ -21,7 +21,7 @@ import (
 type sampler struct {
 	*source
 	options Options
-	record  *report.Record
+	record  *records.Record
 	// searches is shared by the searches for loops.
 	searches job.Job
 	// searched holds, for each instance, the search of it that has been made or is under way.
@@ -63,7 +63,7 @@ func allot(sizes []int, runs int) []batch {
 	return batches
 }
 
-func (s *sampler) run(ctx context.Context, settled *report.Settled) error {
+func (s *sampler) run(ctx context.Context, settled *records.Settled) error {
 	defer s.watch(ctx)()
 	for _, b := range allot(s.plan.Sizes, s.options.Runs) {
 		s.size.Store(int64(b.n))
@@ -134,7 +134,7 @@ func (s *sampler) add(n int, t *trial) {
 func (s *sampler) refute(ctx context.Context, b *batch, t *trial) error {
 	defer limit.Hold()()
 	least := s.shrink(ctx, t.found)
-	witness, err := report.Confirm(s.plan, least.instance(), 0, least.run)
+	witness, err := records.Confirm(s.plan, least.instance(), 0, least.run)
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (s *sampler) refute(ctx context.Context, b *batch, t *trial) error {
 		return err
 	}
 	if checked != nil {
-		witness = &report.Witness{Trace: checked.Trace, Faults: checked.Faults}
+		witness = &records.Witness{Trace: checked.Trace, Faults: checked.Faults}
 		notes[0] += ", in the end by an exhaustive check of the smallest sizes"
 	}
 	witness.Order, witness.DrawnAt, witness.Notes = []uint64{uint64(t.number)}, b.n, append(notes, witness.Notes...)

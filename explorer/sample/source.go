@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/recount-checker/recount/explorer/internal/oblivious"
-	"github.com/recount-checker/recount/explorer/sample/internal/walk"
+	"github.com/recount-checker/recount/explorer/internal/drive/oblivious"
+	"github.com/recount-checker/recount/explorer/sample/internal/simulate"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
@@ -70,8 +70,8 @@ func (s *source) told(ctx context.Context) topology.Aspects {
 	var told oblivious.Told
 	watched := oblivious.WatchProperties(s.plan, &told)
 	if instance, err := s.chosen.One(s.plan.Class, s.knows, n); err == nil {
-		if walker, err := walk.New(ctx, watched, instance, 1+mostCells/n); err == nil {
-			_, _ = walker.Sample(nil, walk.Plain())
+		if walker, err := simulate.New(ctx, watched, instance, 1+mostCells/n); err == nil {
+			_, _ = walker.Sample(nil, simulate.Plain())
 		}
 	}
 	return told.Aspects()

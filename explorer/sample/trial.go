@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/sample/internal/walk"
+	"github.com/recount-checker/recount/explorer/sample/internal/simulate"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/lts"
@@ -33,7 +33,7 @@ type trial struct {
 	ctx    context.Context
 	number int
 	random *rand.Rand
-	tally  job.Tally
+	tally  job.Coverage
 	tried  map[string]uint64
 	found  *failure
 	err    error
@@ -42,7 +42,7 @@ type trial struct {
 func (s *sampler) try(ctx context.Context, b *batch, number int) *trial {
 	t := &trial{
 		sampler: s, ctx: ctx, number: number, random: rand.New(rand.NewPCG(s.options.Seed, uint64(number))),
-		tally: job.Tally{Instances: 1}, tried: map[string]uint64{},
+		tally: job.Coverage{Instances: 1}, tried: map[string]uint64{},
 	}
 	// Uniform orders almost never come near the sorted ones, which are the extremes of many algorithms.
 	ordinal, how := number-b.first, anyOrder
@@ -85,15 +85,15 @@ func (t *trial) explore(instance model.Instance, ordinal int) error {
 }
 
 func (t *trial) auditFailure() error {
-	walker, err := walk.New(t.ctx, t.plan, t.found.instance(), t.options.MaxRounds)
+	walker, err := simulate.New(t.ctx, t.plan, t.found.instance(), t.options.MaxRounds)
 	if err != nil {
 		return err
 	}
 	return walker.Audit(t.found.run, climbBudget)
 }
 
-func (t *trial) begin(instance model.Instance) (*walk.Walker, *walk.Walk, error) {
-	walker, err := walk.New(t.ctx, t.plan, instance, t.options.MaxRounds)
+func (t *trial) begin(instance model.Instance) (*simulate.Walker, *simulate.Walk, error) {
+	walker, err := simulate.New(t.ctx, t.plan, instance, t.options.MaxRounds)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -107,8 +107,8 @@ func branches(rules *lts.System, run kernel.Run) bool {
 }
 
 // execute goes on from a prefix under a new schedule, and notes what that covered.
-func (t *trial) execute(walker *walk.Walker, prefix []kernel.Step, steps int) (*walk.Walk, error) {
-	schedule := walk.Draw(t.random, steps)
+func (t *trial) execute(walker *simulate.Walker, prefix []kernel.Step, steps int) (*simulate.Walk, error) {
+	schedule := simulate.Draw(t.random, steps)
 	taken, err := walker.Sample(prefix, schedule)
 	if err != nil {
 		return nil, err
@@ -126,13 +126,13 @@ func (t *trial) execute(walker *walk.Walker, prefix []kernel.Step, steps int) (*
 	return taken, nil
 }
 
-func (t *trial) count(rules *lts.System, taken *walk.Walk, strategy walk.Strategy) {
+func (t *trial) count(rules *lts.System, taken *simulate.Walk, strategy simulate.Strategy) {
 	t.tried["executions"]++
 	if !rules.Rounds {
-		t.tried[map[walk.Strategy]string{
-			walk.Uniform: "executions under a uniform schedule", walk.Rotation: "executions under a rotating schedule",
-			walk.TaskPriority: "executions under priorities (PCT)", walk.NodePriority: "executions under priorities (PCT)",
-			walk.Delays: "executions under random delays",
+		t.tried[map[simulate.Strategy]string{
+			simulate.Uniform: "executions under a uniform schedule", simulate.Rotation: "executions under a rotating schedule",
+			simulate.TaskPriority: "executions under priorities (PCT)", simulate.NodePriority: "executions under priorities (PCT)",
+			simulate.Delays: "executions under random delays",
 		}[strategy]]++
 	}
 	if len(taken.Run.Steps) > 0 && taken.Run.Last().Used.Total() > 0 {
@@ -174,7 +174,7 @@ func (t *trial) cover(sys *kernel.System, run kernel.Run, from int) error {
 
 // branch backs up to a step at which some node was in a state not seen before, and goes another way from there. A deep
 // bug needs several unlikely things in a row, and this way each has to happen only once.
-func (t *trial) branch(walker *walk.Walker, taken *walk.Walk) (err error) {
+func (t *trial) branch(walker *simulate.Walker, taken *simulate.Walk) (err error) {
 	seen := map[kernel.Value]bool{}
 	var prefixes [][]kernel.Step
 	for from, tries := 0, 0; walker.Work < branchBudget && tries < 32; tries++ {
@@ -202,7 +202,7 @@ func (t *trial) branch(walker *walk.Walker, taken *walk.Walk) (err error) {
 }
 
 // climb moves to neighbouring instances that come at least as near to one of the cost bounds, and returns the last.
-func (t *trial) climb(walker *walk.Walker, taken *walk.Walk) (*walk.Walker, *walk.Walk, error) {
+func (t *trial) climb(walker *simulate.Walker, taken *simulate.Walk) (*simulate.Walker, *simulate.Walk, error) {
 	bounds := slices.DeleteFunc(slices.Clone(t.plan.Claims), func(c judge.Claim) bool { return c.Kind != judge.Cost })
 	if len(bounds) == 0 || !t.freeUIDs() && !t.freeEdges() && !t.freeWeights() {
 		return walker, taken, nil
@@ -243,7 +243,7 @@ func messages(run kernel.Run) (total int) {
 	return total
 }
 
-func (t *trial) addCosts(taken *walk.Walk) {
+func (t *trial) addCosts(taken *simulate.Walk) {
 	costs := func(cost int) job.Costs {
 		return job.Costs{Runs: 1, Min: uint64(cost), Max: uint64(cost), Total: big.NewInt(int64(cost)), Worst: uint64(t.number)}
 	}

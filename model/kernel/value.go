@@ -10,8 +10,18 @@ import (
 // Value is a user's state, message or view with its type erased. It is comparable, and so can key a map.
 type Value = any
 
-// Compare orders two values of one type structurally, the same way in every process.
-func Compare(a, b Value) int { return value.Compare(a, b) }
+// Compare orders two values of one type structurally, the same way in every process. Nil comes first.
+func Compare(a, b Value) int {
+	switch {
+	case a != nil && b != nil:
+		return value.Compare(a, b)
+	case a != nil:
+		return 1
+	case b != nil:
+		return -1
+	}
+	return 0
+}
 
 // Encode writes a value as compact JSON, unexported fields included. A struct is an object in field order; an array
 // or Seq is an array; a Set is {"#set":[…]} and a Map {"#map":[[key,value],…]}. An integer type with a String method

@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/recount-checker/recount/explorer/internal/drive/oblivious"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
+	"github.com/recount-checker/recount/explorer/internal/engine/sweep"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/oblivious"
-	"github.com/recount-checker/recount/explorer/internal/report"
-	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"
 )
@@ -22,7 +22,7 @@ import (
 // Driver runs one check. Set the exported fields, and call Prepare and then Run.
 type Driver struct {
 	Job       *job.Job
-	Record    *report.Record
+	Record    *records.Record
 	Workers   int
 	Memory    uint64
 	MaxStates uint64
@@ -32,9 +32,9 @@ type Driver struct {
 	Every              time.Duration
 	// Measure, if set, is shown the tally of each stretch of instances. The check then refuses an algorithm that flips
 	// coins, with job.ErrBranches.
-	Measure func(instances sweep.Instances, tally *job.Tally) error
+	Measure func(instances sweep.Instances, tally *job.Coverage) error
 	// Settled, if set, is kept up to date.
-	Settled *report.Settled
+	Settled *records.Settled
 
 	// Size is the one being checked, and Total the instances of all sizes in this shard.
 	Size  atomic.Int64
@@ -116,7 +116,7 @@ func (d *Driver) checkSize(ctx context.Context, n int) error {
 func (d *Driver) share(count *big.Int) (lo, hi uint64) {
 	boundary := func(shard int) uint64 {
 		index := new(big.Int).Mul(count, big.NewInt(int64(shard)))
-		return report.Capped(index.Div(index, big.NewInt(int64(d.Record.Shards))))
+		return records.Capped(index.Div(index, big.NewInt(int64(d.Record.Shards))))
 	}
 	return boundary(d.Record.Shard), boundary(d.Record.Shard + 1)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/recount-checker/recount/explorer/internal/single"
-	"github.com/recount-checker/recount/explorer/internal/sweep"
+	"github.com/recount-checker/recount/explorer/internal/engine/sweep"
+	"github.com/recount-checker/recount/explorer/internal/engine/syncrun"
 	"github.com/recount-checker/recount/model/topology"
 )
 
@@ -50,7 +50,7 @@ func (d *Driver) Prepare(ctx context.Context, patient bool) error {
 	return nil
 }
 
-func (d *Driver) sweeps() bool { return single.Accepts(d.Job.Plan) }
+func (d *Driver) sweeps() bool { return syncrun.Accepts(d.Job.Plan) }
 
 func (d *Driver) admit(n int, instances sweep.Instances, what string) error {
 	first, count := instances.At(0), instances.Count()

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/recount-checker/recount/explorer/internal/checkpoint"
-	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/drive/checkpoint"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
 )
 
 // stored is one loaded checkpoint of the job.
@@ -184,7 +184,7 @@ func (d *Driver) inherit(s *stored) {
 	d.notify(note)
 }
 
-func describeStored(r *report.Record) string {
+func describeStored(r *records.Record) string {
 	if r.Least != nil && r.Least.Trace != nil && r.Least.Trace.Violation != nil {
 		return r.Job.Scope + "; it refuted " + r.Least.Trace.Violation.Property
 	}

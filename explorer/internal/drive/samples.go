@@ -6,8 +6,8 @@ import (
 	"math/big"
 	"math/rand/v2"
 
+	"github.com/recount-checker/recount/explorer/internal/engine/walk"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/walk"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/topology"

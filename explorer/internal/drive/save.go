@@ -9,16 +9,16 @@ import (
 	"time"
 
 	"github.com/recount-checker/recount/counterexamples/outfile"
-	"github.com/recount-checker/recount/explorer/internal/checkpoint"
+	"github.com/recount-checker/recount/explorer/internal/drive/checkpoint"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/limit"
-	"github.com/recount-checker/recount/explorer/internal/report"
+	"github.com/recount-checker/recount/explorer/internal/job/limit"
 )
 
 // progress is the JSON of a checkpoint.
 type progress struct {
-	Record *report.Record `json:"record"`
-	Cursor cursor         `json:"cursor"`
+	Record *records.Record `json:"record"`
+	Cursor cursor          `json:"cursor"`
 	// SnapshotStates, if not zero, says that a snapshot of the next instance's search follows.
 	SnapshotStates uint64 `json:"snapshot_states,omitempty"`
 }
@@ -38,7 +38,7 @@ type saver struct {
 	snapshotStates uint64
 	inherited      *inheritance
 	// partial is what a stopped search had covered. It is reported but never saved, as resuming covers it again.
-	partial     *report.Size
+	partial     *records.Size
 	outOfMemory bool
 }
 
@@ -49,7 +49,7 @@ func (s *saver) close() {
 }
 
 func (s *saver) stoppedIn(n int, outcome *job.Outcome) {
-	s.partial, s.outOfMemory = &report.Size{N: n, Tally: outcome.Tally}, outcome.OutOfMemory
+	s.partial, s.outOfMemory = &records.Size{N: n, Coverage: outcome.Coverage}, outcome.OutOfMemory
 	s.partial.Instances = 0
 	if outcome.Depth >= 0 {
 		s.partial.Depth = &outcome.Depth
@@ -128,7 +128,7 @@ func (d *Driver) saveAtExit() {
 	}
 	if partial := d.saver.partial; partial != nil {
 		size := d.Record.Size(partial.N)
-		size.Add(partial.Tally)
+		size.Add(partial.Coverage)
 		size.Depth = partial.Depth
 	}
 }

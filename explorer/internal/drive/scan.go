@@ -8,10 +8,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/recount-checker/recount/explorer/internal/explore"
+	"github.com/recount-checker/recount/explorer/internal/engine"
+	"github.com/recount-checker/recount/explorer/internal/engine/sweep"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/limit"
-	"github.com/recount-checker/recount/explorer/internal/sweep"
+	"github.com/recount-checker/recount/explorer/internal/job/limit"
 	"github.com/recount-checker/recount/model/kernel"
 )
 
@@ -114,7 +114,7 @@ func (s *scan) explore(ctx context.Context, index uint64, search job.Search) (jo
 		return job.Outcome{}, err
 	}
 	search.Job, search.System = s.Job, sys
-	outcome, err := explore.Instance(ctx, search)
+	outcome, err := engine.Instance(ctx, search)
 	if outcome.Finding != nil {
 		outcome.Finding.Instance = index
 	}
@@ -151,7 +151,7 @@ func (s *scan) searchAlone(ctx context.Context) error {
 	}
 	if s.covered != nil {
 		if s.rank != counted {
-			outcome.Tally, outcome.Depth = outcome.Uncounted(), -1
+			outcome.Coverage, outcome.Depth = outcome.Uncounted(), -1
 		}
 		s.saver.stoppedIn(s.n, &outcome)
 	}
@@ -200,7 +200,7 @@ func (s *scan) absorb(outcome *job.Outcome, count uint64) error {
 		return err
 	}
 	*s.covered += count
-	return s.add(outcome.Tally, count)
+	return s.add(outcome.Coverage, count)
 }
 
 // suspect notes that a limit stopped the work on one of the next count instances, unless it stopped any before.

@@ -7,10 +7,10 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/recount-checker/recount/explorer/internal/drive/oblivious"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
+	"github.com/recount-checker/recount/explorer/internal/engine/sweep"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/oblivious"
-	"github.com/recount-checker/recount/explorer/internal/report"
-	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/spec"
@@ -61,7 +61,7 @@ var counted rank
 
 // place puts an image after the instances that tie with it, and a varied instance after all selected ones. Either way
 // the least does not depend on which shard found what.
-func (r rank) place(w *report.Witness) {
+func (r rank) place(w *records.Witness) {
 	const faults, index = 1, 4
 	if w.Varied = r.varied; r.image {
 		w.Order = slices.Insert(w.Order, index, math.MaxUint64)
@@ -73,7 +73,7 @@ func (r rank) place(w *report.Witness) {
 
 // begin opens the size's entry in the record, or takes up the one that a checkpoint held.
 func (c *sizeCheck) begin() *oblivious.Told {
-	resumed := slices.ContainsFunc(c.Record.Sizes, func(size report.Size) bool { return size.N == c.n })
+	resumed := slices.ContainsFunc(c.Record.Sizes, func(size records.Size) bool { return size.N == c.n })
 	size := c.Record.Size(c.n)
 	if size.Told == nil {
 		size.Told, size.Placements = new(oblivious.Told), new(big.Int).SetUint64(size.Instances)
@@ -85,7 +85,7 @@ func (c *sizeCheck) begin() *oblivious.Told {
 	return size.Told
 }
 
-func (c *sizeCheck) note(breadth job.Breadth) { c.Record.Size(c.n).Add(job.Tally{Breadth: breadth}) }
+func (c *sizeCheck) note(breadth job.Breadth) { c.Record.Size(c.n).Add(job.Coverage{Breadth: breadth}) }
 
 func (c *sizeCheck) coverInstances(ctx context.Context, told *oblivious.Told) error {
 	c.Job.Plan = oblivious.Watch(c.plan, c.space, told, oblivious.Thorough)
@@ -116,7 +116,7 @@ func (c *sizeCheck) coverImages(ctx context.Context, told *oblivious.Told) error
 		}
 		return err
 	}
-	return c.pass(images, report.Capped(lo), report.Capped(hi), rank{image: true}).cover(ctx, &c.cursor.Images)
+	return c.pass(images, records.Capped(lo), records.Capped(hi), rank{image: true}).cover(ctx, &c.cursor.Images)
 }
 
 func (c *sizeCheck) tooManyImages() bool {
@@ -146,7 +146,7 @@ func (p pass) cover(ctx context.Context, covered *uint64) error {
 		if p.rank == counted { // A search counts other things.
 			size := p.Record.Size(p.n)
 			*covered, p.cursor.Branches, s.next = 0, true, p.first
-			size.Tally, p.Record.Least = job.Tally{Breadth: job.Breadth{Placements: new(big.Int)}}, nil
+			size.Coverage, p.Record.Least = job.Coverage{Breadth: job.Breadth{Placements: new(big.Int)}}, nil
 		}
 	}
 	if err := s.search(ctx); err != nil {
@@ -156,7 +156,7 @@ func (p pass) cover(ctx context.Context, covered *uint64) error {
 }
 
 // add puts the tally of so many of the pass's instances in the record.
-func (p pass) add(tally job.Tally, count uint64) error {
+func (p pass) add(tally job.Coverage, count uint64) error {
 	if tally.Instances = count; p.Measure != nil && p.Record.Least == nil {
 		if err := p.Measure(p.instances, &tally); err != nil {
 			return err
@@ -178,15 +178,15 @@ func (p pass) offer(outcome *job.Outcome) error {
 	if found == nil {
 		return nil
 	}
-	witness, err := report.Confirm(p.plan, p.instances.At(found.Instance), found.Instance, found.Run)
+	witness, err := records.Confirm(p.plan, p.instances.At(found.Instance), found.Instance, found.Run)
 	if err != nil {
 		return err
 	}
 	p.rank.place(witness)
-	witness.Instances, witness.Tally.Placements = p.space.Count(), p.placements()
-	witness.Tally.Reductions = outcome.Reductions
-	if p.rank == counted && report.Capped(witness.Instances) == 1 && p.setting.Faults.Total() == witness.Faults {
-		witness.Tally.States, witness.Tally.Transitions = outcome.States, outcome.Transitions
+	witness.Instances, witness.Coverage.Placements = p.space.Count(), p.placements()
+	witness.Coverage.Reductions = outcome.Reductions
+	if p.rank == counted && records.Capped(witness.Instances) == 1 && p.setting.Faults.Total() == witness.Faults {
+		witness.Coverage.States, witness.Coverage.Transitions = outcome.States, outcome.Transitions
 	}
 	p.Record.Offer(witness)
 	p.Settled.Note(p.Record, p.n)

@@ -6,10 +6,10 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/recount-checker/recount/explorer/internal/drive/oblivious"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
+	"github.com/recount-checker/recount/explorer/internal/engine/sweep"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/explorer/internal/oblivious"
-	"github.com/recount-checker/recount/explorer/internal/report"
-	"github.com/recount-checker/recount/explorer/internal/sweep"
 	"github.com/recount-checker/recount/model/topology"
 )
 
@@ -91,10 +91,10 @@ func (w *widening) has(aspects topology.Aspects) bool {
 // pilot takes the last selected instance, whose network is the densest, to see what one costs. It reports false if
 // there is no point in going on.
 func (w *widening) pilot(ctx context.Context) (bool, error) {
-	last := list{w.space.At(report.Capped(w.space.Count()) - 1)}
+	last := list{w.space.At(records.Capped(w.space.Count()) - 1)}
 	w.Job.Plan = oblivious.Watch(w.plan, w.space, w.told, oblivious.Slight)
 	outcome, err := w.take(ctx, last, passBudget/4)
-	if w.each = w.work(&outcome.Tally, last); outcome.Stopped != "" {
+	if w.each = w.work(&outcome.Coverage, last); outcome.Stopped != "" {
 		w.each = passBudget + 1
 	}
 	// A violation here is another shard's to report.
@@ -102,7 +102,7 @@ func (w *widening) pilot(ctx context.Context) (bool, error) {
 }
 
 // work returns what one of the instances cost.
-func (w *widening) work(tally *job.Tally, instances sweep.Instances) uint64 {
+func (w *widening) work(tally *job.Coverage, instances sweep.Instances) uint64 {
 	size := uint64(w.n + len(instances.At(0).Network.Links()))
 	if w.searches {
 		return size*searchWork + tally.States + tally.Transitions
@@ -116,7 +116,7 @@ func (w *widening) work(tally *job.Tally, instances sweep.Instances) uint64 {
 func (w *widening) fits(counts ...*big.Int) bool {
 	var total uint64
 	for _, count := range counts {
-		total += min(report.Capped(count), passBudget+1)
+		total += min(records.Capped(count), passBudget+1)
 	}
 	return total*w.each <= passBudget
 }
@@ -156,7 +156,7 @@ func (w *widening) vary(ctx context.Context, aspects topology.Aspects) error {
 // cover takes a pass, and reports whether it got to the end. The pilot is only a guide, so a pass may go some way over
 // the budget before it is given up.
 func (w *widening) cover(ctx context.Context, instances sweep.Instances, rank rank) (bool, error) {
-	p := w.pass(instances, 0, report.Capped(instances.Count()), rank)
+	p := w.pass(instances, 0, records.Capped(instances.Count()), rank)
 	outcome, err := w.take(ctx, instances, 2*passBudget)
 	if err == nil {
 		err = p.offer(&outcome)
@@ -168,15 +168,15 @@ func (w *widening) cover(ctx context.Context, instances sweep.Instances, rank ra
 		err = p.spareFaults(ctx)
 	}
 	if rank.sampled { // It can only refute.
-		outcome.Tally = job.Tally{Messages: outcome.Messages, Rounds: outcome.Rounds}
+		outcome.Coverage = job.Coverage{Messages: outcome.Messages, Rounds: outcome.Rounds}
 	}
 	outcome.Settling = nil
-	return true, errors.Join(err, p.add(outcome.Tally, p.end))
+	return true, errors.Join(err, p.add(outcome.Coverage, p.end))
 }
 
 // take covers instances on one thread. Searches stop once they have spent the budget, which stops only the pass.
 func (w *widening) take(ctx context.Context, instances sweep.Instances, budget uint64) (total job.Outcome, err error) {
-	count := report.Capped(instances.Count())
+	count := records.Capped(instances.Count())
 	defer func() {
 		if ctx.Err() != nil || total.OutOfMemory {
 			w.Record.Stopped = total.Stopped
@@ -202,8 +202,8 @@ func (w *widening) take(ctx context.Context, instances sweep.Instances, budget u
 		if found := outcome.Finding; found != nil && (total.Finding == nil || found.Run.Len() < total.Finding.Run.Len()) {
 			total.Finding, search.MaxSteps = found, found.Run.Len()
 		}
-		total.Add(outcome.Tally)
-		total.Stopped, total.OutOfMemory, spent = outcome.Stopped, outcome.OutOfMemory, spent+w.work(&outcome.Tally, instances)
+		total.Add(outcome.Coverage)
+		total.Stopped, total.OutOfMemory, spent = outcome.Stopped, outcome.OutOfMemory, spent+w.work(&outcome.Coverage, instances)
 	}
 	return total, nil
 }

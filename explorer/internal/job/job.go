@@ -77,7 +77,7 @@ var ErrRevokes = errors.New("a node revokes its decision")
 
 // Outcome is what came of a search or of part of a sweep.
 type Outcome struct {
-	Tally
+	Coverage
 	// Finding is the least violation, by steps, then claim, then instance. The tally then covers the levels up to it.
 	Finding *Finding
 	// Stopped says why the work was cut short, as in "the limit of 1,000 states was reached". When the context is

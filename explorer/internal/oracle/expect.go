@@ -11,7 +11,7 @@ import (
 type Expectation struct {
 	Graph *Graph
 	// Whole is the tally of the whole graph. Its Exercised is complete only if no claim is violated.
-	Whole job.Tally
+	Whole job.Coverage
 	// Safety is the least violation that one state or one step shows, or nil.
 	Safety *job.Finding
 	// OnRuns says that some whole run violates a claim.
@@ -28,7 +28,7 @@ func Expect(ctx context.Context, search job.Search, mostStates uint64) (*Expecta
 	if err := s.run(ctx); err != nil || s.outcome.Stopped != "" {
 		return nil, err
 	}
-	e := &Expectation{Graph: s.graph, Whole: s.outcome.Tally, Safety: s.outcome.Finding}
+	e := &Expectation{Graph: s.graph, Whole: s.outcome.Coverage, Safety: s.outcome.Finding}
 	for i := range s.claims {
 		claim := &s.claims[i]
 		violated, err := s.graph.Violates(claim)

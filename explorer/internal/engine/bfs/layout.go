@@ -1,0 +1,98 @@
+package bfs
+
+import (
+	"math/bits"
+	"sync"
+
+	"github.com/recount-checker/recount/explorer/internal/store/tables"
+)
+
+// layout packs a vector of interned values into words, as Spin's collapse compression does. A slot gets the next free bit
+// whenever its numbers outgrow the bits that it has. Its bits are therefore scattered, but every state packed earlier stays
+// valid, with 0 in the new place.
+type layout struct {
+	mu sync.Mutex
+	// owners holds the slot of each bit.
+	owners []int
+	sizes  []int
+}
+
+// packer is one worker's copy of the layout.
+type packer struct {
+	shared *layout
+	// places holds the positions of each slot's bits, lowest first.
+	places [][]uint32
+	bits   int
+}
+
+func wordsFor(bits int) int { return max(1, (bits+63)/64) }
+
+// update catches up with the layout, after giving a slot enough bits for a number.
+func (p *packer) update(slot int, number uint32) {
+	l := p.shared
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for ; l.sizes[slot] < bits.Len32(number); l.sizes[slot]++ {
+		l.owners = append(l.owners, slot)
+	}
+	for ; p.bits < len(l.owners); p.bits++ {
+		owner := l.owners[p.bits]
+		p.places[owner] = append(p.places[owner], uint32(p.bits))
+	}
+}
+
+// flip inverts the bits of a slot that are set in change. It fails if they need more words than the state has.
+func (p *packer) flip(state []uint64, slot int, change uint32) bool {
+	if bits.Len32(change) > len(p.places[slot]) {
+		p.update(slot, change)
+	}
+	places := p.places[slot]
+	for ; change != 0; change &= change - 1 {
+		place := places[bits.TrailingZeros32(change)]
+		if int(place/64) >= len(state) {
+			return false
+		}
+		state[place/64] ^= 1 << (place % 64)
+	}
+	return true
+}
+
+// appendDelta appends the words that turn one vector into another, which differ only in these slots.
+func (p *packer) appendDelta(words []uint64, width int, slots []int, from, to tables.Vector) (_ []uint64, fits bool) {
+	for range width {
+		words = append(words, 0)
+	}
+	delta, fits := words[len(words)-width:], true
+	for _, slot := range slots {
+		if change := from[slot] ^ to[slot]; change != 0 {
+			fits = p.flip(delta, slot, change) && fits
+		}
+	}
+	return words, fits
+}
+
+// unpack sets some slots of a vector.
+func (p *packer) unpack(state []uint64, slots []int, into tables.Vector) {
+	for _, slot := range slots {
+		var number uint64
+		places := p.places[slot]
+		for i := len(places) - 1; i >= 0; i-- {
+			number *= 2
+			if word := int(places[i] / 64); word < len(state) {
+				number += state[word] >> (places[i] % 64) & 1
+			}
+		}
+		into[slot] = uint32(number)
+	}
+}
+
+// mask sets the bits of some slots.
+func (p *packer) mask(slots []int, into []uint64) {
+	for _, slot := range slots {
+		for _, place := range p.places[slot] {
+			if word := int(place / 64); word < len(into) {
+				into[word] |= 1 << (place % 64)
+			}
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package reduce
+
+import (
+	"context"
+	"errors"
+
+	"github.com/recount-checker/recount/explorer/internal/engine/cycles"
+	"github.com/recount-checker/recount/explorer/internal/job"
+	"github.com/recount-checker/recount/properties/judge"
+)
+
+// Neither reduction keeps which loops are fair. But each keeps every end, and whether some run is endless: stubborn sets
+// do so without a cycle proviso (Valmari), and symmetry because the quotient is bisimilar. So if the reduced graph has no
+// cycle, and the conditions hold at all its ends, every liveness claim holds, under any fairness. With no cycle no step is
+// put off for ever, so the other claims are decided too. In any other case the whole graph is searched.
+
+// liveness is least for a search with a liveness claim.
+func (r *runner) liveness(ctx context.Context, m *mode) (job.Outcome, error) {
+	outcome, err := r.staged(ctx, m)
+	switch {
+	case errors.Is(err, cycles.ErrUnsettled):
+		*m = mode{}
+		return r.staged(ctx, m)
+	case err == nil && (m.PartialOrder || m.Symmetry) && (outcome.OutOfStates || outcome.OutOfMemory):
+		// The first levels of the whole graph may still hold a violation.
+		r.Overfull.Store(false)
+		if whole, err := r.unreduced(ctx, r.ExactStates); err != nil || whole.Finding != nil {
+			*m = mode{}
+			return whole, err
+		}
+	}
+	return outcome, err
+}
+
+// unreduced looks for any violation among so many states of the whole graph, and leaves the snapshots alone.
+func (r *runner) unreduced(ctx context.Context, states uint64) (job.Outcome, error) {
+	request := r.Search
+	if request.Snapshots = nil; r.MaxStates == 0 || states < r.MaxStates {
+		request.MaxStates = states
+	}
+	return r.attempt(ctx, request, mode{}, true)
+}
+
+// audited returns the claims as the audit of symmetry should see them: each condition of a liveness claim on its own.
+func audited(claims []judge.Claim) []judge.Claim {
+	all := []judge.Claim{}
+	for _, claim := range claims {
+		switch {
+		case claim.Kind != judge.Liveness:
+			all = append(all, claim)
+		case claim.Temporal == judge.Terminates:
+			all = append(all, judge.Claim{Kind: judge.End, Condition: claim.Condition})
+		default:
+			all = append(all, judge.Claim{Kind: judge.State, Condition: claim.Condition}, judge.Claim{Kind: judge.State, Condition: claim.Premise})
+		}
+	}
+	return all
+}

@@ -1,0 +1,141 @@
+package tables
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// list is an append-only array of immutable items. Readers take no lock; writers hold their owner's.
+type list[T any] struct {
+	items  atomic.Pointer[[]T]
+	length atomic.Uint32
+}
+
+func (l *list[T]) at(index uint32) T { return (*l.items.Load())[index] }
+
+// from returns the items from an index on, followed by spare capacity.
+func (l *list[T]) from(index uint32) []T { return (*l.items.Load())[index:] }
+
+// add returns the index of the first item added.
+func (l *list[T]) add(added ...T) uint32 {
+	index := l.length.Load()
+	var items []T
+	if old := l.items.Load(); old != nil {
+		items = *old
+	}
+	if needed := int(index) + len(added); needed > len(items) {
+		grown := make([]T, max(4, needed+needed/2))
+		copy(grown, items)
+		l.items.Store(&grown)
+		items = grown
+	}
+	copy(items[index:], added)
+	l.length.Add(uint32(len(added)))
+	return index
+}
+
+// row maps small integers to small integers. Readers take no lock; writers hold their owner's.
+type row struct {
+	cells atomic.Pointer[[]atomic.Uint64]
+	used  uint32
+}
+
+func home(key uint32, size int) int {
+	high, _ := bits.Mul32(key*0x9E3779B1, uint32(size))
+	return int(high)
+}
+
+// A cell holds key+1 above its value, so that zero is empty.
+func (r *row) get(key uint32) (uint32, bool) {
+	table := r.cells.Load()
+	if table == nil {
+		return 0, false
+	}
+	cells := *table
+	for i := home(key, len(cells)); ; i = (i + 1) & (len(cells) - 1) {
+		if cell := cells[i].Load(); uint32(cell>>32) == key+1 || cell == 0 {
+			return uint32(cell), cell != 0
+		}
+	}
+}
+
+// put keeps an earlier value of the key. It returns the number of bytes by which the row grew.
+func (r *row) put(key, value uint32) (grown int) {
+	if _, known := r.get(key); known {
+		return 0
+	}
+	var cells []atomic.Uint64
+	if table := r.cells.Load(); table != nil {
+		cells = *table
+	}
+	if r.used++; int(r.used)*4 > len(cells)*3 {
+		larger := make([]atomic.Uint64, max(4, 2*len(cells)))
+		for i := range cells {
+			if cell := cells[i].Load(); cell != 0 {
+				place(larger, cell)
+			}
+		}
+		r.cells.Store(&larger)
+		cells, grown = larger, 8*(len(larger)-len(cells))
+	}
+	place(cells, uint64(key+1)<<32|uint64(value))
+	return grown
+}
+
+func place(cells []atomic.Uint64, cell uint64) {
+	i := home(uint32(cell>>32)-1, len(cells))
+	for cells[i].Load() != 0 {
+		i = (i + 1) & (len(cells) - 1)
+	}
+	cells[i].Store(cell)
+}
+
+// interner numbers distinct keys from 0, and keeps an item for each.
+type interner[T any] struct {
+	mu      sync.Mutex
+	numbers map[kernel.Value]uint32
+	list[T]
+}
+
+func (n *interner[T]) find(key kernel.Value) (uint32, bool) {
+	n.mu.Lock()
+	number, known := n.numbers[key]
+	n.mu.Unlock()
+	return number, known
+}
+
+// intern returns the number of a key. For a new key it calls create, which gives the item and its size in bytes.
+func (n *interner[T]) intern(c *Evaluator, key kernel.Value, create func() (T, int)) uint32 {
+	if number, known := n.find(key); known {
+		return number
+	}
+	c.beginInterning()
+	item, bytes := create()
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	number, known := n.numbers[key]
+	if !known {
+		if n.numbers == nil {
+			n.numbers = map[kernel.Value]uint32{}
+		}
+		number = n.add(item)
+		n.numbers[key] = number
+		const overhead = 64 // A place in the map and one in the list.
+		c.t.Charge(bytes + overhead)
+	}
+	return number
+}
+
+// remember stores a memo entry in a row that belongs to one of the interner's items.
+func (n *interner[T]) remember(c *Evaluator, r *row, key, value uint32) uint32 {
+	n.mu.Lock()
+	grown := r.put(key, value)
+	n.mu.Unlock()
+	if grown > 0 {
+		c.t.Charge(grown)
+	}
+	return value
+}

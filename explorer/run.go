@@ -153,8 +153,7 @@ func (e *Execution) summarise(plan *spec.Plan, run *syncrun.Result, last *kernel
 	return e.show(plan, last)
 }
 
-// walk makes the run through the rules, and keeps every state. If it turns out too long for that, it is made again and
-// judged as it goes by.
+// walk makes the run through the rules, and keeps every state. If it turns out too long for that, it is judged as it goes by.
 func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, seed uint64) error {
 	cells := sys.Rules().Processes + len(sys.Rules().Links)
 	var most int
@@ -168,25 +167,27 @@ func (e *Execution) walk(ctx context.Context, j *job.Job, sys *kernel.System, se
 	whole := !syncrun.CanFollow(j.Plan)
 	if whole {
 		most = min(most, mostHeldCells/cells)
-		held = most
 	}
 	for !whole && held > 0 && !limit.Fits(uint64(held)*uint64(stepBytes+cellBytes*cells)) {
 		held /= 2
 	}
-	run, stopped, err := walk.Random(ctx, sys, rand.New(rand.NewPCG(seed, 0)), held)
-	if err == nil && len(run.Steps) == 0 {
-		return fmt.Errorf("the run cannot start: %s", stopped)
+	var made walk.Followed
+	var err error
+	if random := rand.New(rand.NewPCG(seed, 0)); whole {
+		made.Run, made.Stopped, err = walk.Random(ctx, sys, random, most)
+	} else {
+		made, err = walk.Follow(ctx, j, sys, random, held, most)
 	}
-	outline := syncrun.Result{Stopped: stopped, LoopStart: run.LoopStart}
-	if err == nil {
-		outline.Violated, outline.Violation, run, err = judge.First(j.Plan.Claims, sys, run)
-	}
-	if err == nil && outline.Violation == nil && stopped != "" && run.Len() >= held && held < most && ctx.Err() == nil {
-		long, err := walk.Follow(ctx, j, sys, rand.New(rand.NewPCG(seed, 0)), most)
-		if err != nil {
-			return &job.UserError{Err: err, System: sys}
-		}
+	run, long := made.Run, made.Long
+	outline := syncrun.Result{Stopped: made.Stopped, LoopStart: run.LoopStart}
+	switch {
+	case err != nil:
+	case long != nil:
 		return e.summarise(j.Plan, &long.Result, long.Last, long.Faults)
+	case len(run.Steps) == 0:
+		return fmt.Errorf("the run cannot start: %s", made.Stopped)
+	default:
+		outline.Violated, outline.Violation, run, err = judge.First(j.Plan.Claims, sys, run)
 	}
 	if err == nil && cells*run.Len() <= mostTracedCells {
 		if e.Trace, err = counterexamples.RecordIf(limit.Fits, j.Plan, sys, run); err == nil && e.Trace.Omitted > 0 {

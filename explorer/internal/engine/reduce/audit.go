@@ -96,7 +96,9 @@ type auditor struct {
 	evaluator *tables.Evaluator
 	watches   []watch
 	// known holds a rule, its process's state and its input.
-	known  map[[3]uint32]struct{}
+	known map[[3]uint32]struct{}
+	// latest is by rule the last of those, which the next state mostly shares.
+	latest [][3]uint32
 	scenes map[string]struct{}
 	key    []byte
 	// positional is what a condition must not read.
@@ -120,7 +122,7 @@ func (a *audit) newAuditor(evaluator *tables.Evaluator) *auditor {
 	t := evaluator.Tables()
 	w := &auditor{
 		audit: a, t: t, evaluator: evaluator, known: map[[3]uint32]struct{}{}, scenes: map[string]struct{}{},
-		positional: judge.ReadsPositions | judge.ReadsExtremes,
+		latest: make([][3]uint32, len(a.rules.Rules)), positional: judge.ReadsPositions | judge.ReadsExtremes,
 	}
 	if slices.ContainsFunc(a.rules.Rules, func(r *lts.Rule) bool { return r.MayClose != nil && !r.Twin }) {
 		w.positional |= judge.ReadsInstance // That covers the severed links.
@@ -140,7 +142,11 @@ func (a *audit) newAuditor(evaluator *tables.Evaluator) *auditor {
 }
 
 func (w *auditor) isNew(rule int, local, input uint32) bool {
-	key := [3]uint32{uint32(rule), local, input}
+	key := [3]uint32{uint32(rule) + 1, local, input}
+	if w.latest[rule] == key {
+		return false
+	}
+	w.latest[rule] = key
 	if _, known := w.known[key]; known {
 		return false
 	}

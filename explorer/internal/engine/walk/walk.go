@@ -25,8 +25,9 @@ type walker struct {
 	sys    *kernel.System
 	random *rand.Rand
 	at     *kernel.Stepper
-	// Either run keeps every step, or follower judges each as it goes by.
+	// run keeps every step while there are at most held, and follower, if there is one, judges each as it goes by.
 	run      kernel.Run
+	held     int
 	follower *syncrun.Follower
 	steps    int
 	// since is the last step at which the run had a choice, and marked a later one, whose state mark it may come back to.
@@ -38,24 +39,45 @@ type walker struct {
 // Random runs until the system ends, or comes back to a state with no choice on the way, which is a lasso. Otherwise
 // it says what stopped it. With an error it returns the run so far.
 func Random(ctx context.Context, sys *kernel.System, random *rand.Rand, maxSteps int) (kernel.Run, string, error) {
-	w := &walker{sys: sys, random: random}
+	w := &walker{sys: sys, random: random, held: math.MaxInt}
 	stopped, err := w.walk(ctx, maxSteps)
 	return w.run, stopped, err
 }
 
-// Follow makes the run that Random does, but keeps only its last state, and judges the job's claims on the way.
-func Follow(ctx context.Context, j *job.Job, sys *kernel.System, random *rand.Rand, maxSteps int) (*syncrun.Follower, error) {
-	w := &walker{sys: sys, random: random, follower: syncrun.NewFollower(j, sys)}
+// Followed is a run of any length: either whole and yet to be judged, or judged on the way by Long.
+type Followed struct {
+	Run     kernel.Run
+	Stopped string
+	Long    *syncrun.Follower
+}
+
+// Follow makes the run that Random does. Once that has more than held steps it keeps only the last state, unless one of
+// the job's claims has failed by then, which ends it.
+func Follow(ctx context.Context, j *job.Job, sys *kernel.System, random *rand.Rand, held, maxSteps int) (Followed, error) {
+	w := &walker{sys: sys, random: random, held: held, follower: syncrun.NewFollower(j, sys)}
 	stopped, err := w.walk(ctx, maxSteps)
+	if w.keeps() {
+		return Followed{Run: w.run, Stopped: stopped}, err
+	}
 	if err == nil {
 		err = w.follower.Conclude(stopped)
 	}
-	return w.follower, err
+	return Followed{Stopped: stopped, Long: w.follower}, err
+}
+
+func (w *walker) keeps() bool { return w.steps <= w.held || w.follower == nil }
+
+// retire drops a follower that has come to a verdict on a run that is still whole, and so can be judged in full.
+func (w *walker) retire(err error) error {
+	if w.follower != nil && w.keeps() && (err != nil || w.follower.Done()) {
+		w.follower, err = nil, nil
+	}
+	return err
 }
 
 // Repeat is [Follow] for given actions and coins, which must stay within the bounds.
 func Repeat(j *job.Job, sys *kernel.System, script []kernel.Step) (*syncrun.Follower, error) {
-	w := &walker{sys: sys, follower: syncrun.NewFollower(j, sys)}
+	w := &walker{sys: sys, held: -1, follower: syncrun.NewFollower(j, sys)}
 	for i := 0; i < len(script) && !w.follower.Done(); i++ {
 		stopped, err := w.keep(true)(sys.Advance(w.follower.Last, script[i].Action, kernel.Scripted(script[i].Coins)))
 		if stopped != "" {
@@ -73,7 +95,7 @@ func Repeat(j *job.Job, sys *kernel.System, script []kernel.Step) (*syncrun.Foll
 
 func (w *walker) ended() (ended bool, err error) {
 	if ended, err = w.at.Ended(); ended && err == nil && !w.follower.Done() {
-		err = w.follower.AtEnd()
+		err = w.retire(w.follower.AtEnd())
 	}
 	return ended, err
 }
@@ -87,8 +109,8 @@ func (w *walker) walk(ctx context.Context, maxSteps int) (stopped string, err er
 			return "", err
 		case ctx.Err() != nil:
 			stopped = context.Cause(ctx).Error()
-		case w.steps >= maxSteps:
-			stopped = fmt.Sprintf("it had not ended after %d steps", maxSteps)
+		case w.steps >= maxSteps || w.follower == nil && w.steps >= w.held:
+			stopped = fmt.Sprintf("it had not ended after %d steps", w.steps)
 		case !ended:
 			stopped, err = w.take()
 		}
@@ -171,7 +193,10 @@ func (w *walker) keep(chosen bool) func(kernel.Step, error) (stopped string, err
 			w.since, w.mark = w.steps, nil
 		}
 		if w.follower != nil {
-			err = w.follower.Observe(&step, w.at)
+			err = w.retire(w.follower.Observe(&step, w.at))
+		}
+		if !w.keeps() {
+			w.run.Steps = nil
 		} else {
 			step.State = step.State.Clone()
 			w.run.Steps = append(w.run.Steps, step)
@@ -188,12 +213,12 @@ func (w *walker) closeLoop() {
 	differs := func(c kernel.Change) bool { return now.Nodes[c.Position] != w.mark.Nodes[c.Position] }
 	switch distance := w.steps - w.since; {
 	case w.mark == nil || slices.ContainsFunc(w.at.Changes, differs) || !w.mark.Equal(now):
-		if w.follower == nil && distance&(distance-1) == 0 {
+		if w.keeps() && distance&(distance-1) == 0 {
 			w.mark, w.marked = w.run.Last(), w.steps
 		} else if distance&(distance-1) == 0 && distance >= len(now.Nodes) { // The steps since then pay for the copy.
 			w.mark, w.marked = now.Clone(), w.steps
 		}
-	case w.follower != nil:
+	case !w.keeps():
 		w.follower.Loop(period)
 	default:
 		start := w.since

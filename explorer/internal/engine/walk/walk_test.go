@@ -32,11 +32,17 @@ func TestDifferentialAgainstWholeRuns(t *testing.T) {
 			retake(t, sys, run, name)
 			claim, want, _, err := judge.First(search.Plan.Claims, sys, run)
 			require.NoError(t, err, name)
-			got, err := walk.Follow(t.Context(), search.Job, sys, random(), steps)
+			whole, err := walk.Follow(t.Context(), search.Job, sys, random(), steps, steps)
 			require.NoError(t, err, name)
+			require.Nil(t, whole.Long, name)
+			require.Equal(t, run.Len(), whole.Run.Len(), name)
+			followed, err := walk.Follow(t.Context(), search.Job, sys, random(), -1, steps)
+			require.NoError(t, err, name)
+			got := followed.Long
 			if want != nil && want.Endless && !got.Lasso { // Following notices a loop later.
-				got, err = walk.Follow(t.Context(), search.Job, sys, random(), 10*steps)
+				followed, err = walk.Follow(t.Context(), search.Job, sys, random(), -1, 10*steps)
 				require.NoError(t, err, name)
+				got = followed.Long
 			}
 			require.Equal(t, want == nil, got.Violation == nil, name)
 			switch {

@@ -124,7 +124,8 @@ func (c *Evaluator) exercise(claim *claim) {
 // judgeStep returns the first claim of kind Step that a step from the evaluator's source violates, or None.
 func (c *Evaluator) judgeStep(label *lts.Label, to Vector) int {
 	first := None
-	for position, before := range c.from[:c.t.nodes] {
+	for position := c.first; position < c.last; position++ {
+		before := c.from[position]
 		if special := label.Before != nil || label.Resets; special && position == label.Process {
 			first = Earlier(first, c.firstRefusing(label.Resets, c.before(label, position), c.t.Value(position, to[position])))
 		} else if before != to[position] {

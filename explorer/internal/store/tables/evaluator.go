@@ -44,6 +44,13 @@ type Evaluator struct {
 	fired    map[firing][]move
 	observed map[[4]uint32]uint32
 	covered  map[any]bool
+	// recent holds the latest of observed for each process, which spares most lookups.
+	recent [64]struct {
+		key     [4]uint32
+		control uint32
+	}
+	// The rule at hand can write only the processes from first up to, but not including, last.
+	first, last int
 	// polls counts work since the last look at the limits, and sent the messages in the labels of the steps.
 	polls, sent int
 }
@@ -131,8 +138,8 @@ func (c *Evaluator) emit(label *lts.Label, to Vector, takes int, head uint32) bo
 	c.sent, c.polls = c.sent+len(label.Sent), c.polls+len(label.Sent)/8
 	if bounds := t.sys.Bounds(); len(bounds) > 0 {
 		first := len(bounds)
-		for position, local := range to[:t.nodes] {
-			if c.from == nil || local != c.from[position] {
+		for position := c.first; position < c.last; position++ {
+			if local := to[position]; c.from == nil || local != c.from[position] {
 				first = min(first, c.firstBroken(position, local))
 			}
 		}

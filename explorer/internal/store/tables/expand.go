@@ -59,6 +59,9 @@ func (c *Evaluator) apply(rules []rule, control lts.Control, head, rest uint32) 
 
 func (c *Evaluator) take(r *rule, moves []move, head, rest uint32) {
 	t := c.t
+	if c.first, c.last = 0, 0; r.handler != nil && r.handler.Process != None {
+		c.first, c.last = r.handler.Process, r.handler.Process+1
+	}
 	for i := range moves {
 		m, to := &moves[i], c.next()
 		if r.handler != nil && r.handler.Process != None {
@@ -115,12 +118,17 @@ func (c *Evaluator) moveMessages(r *rule, m *move, to Vector, head, rest uint32)
 // observe lets the observers see a step.
 func (c *Evaluator) observe(label *lts.Label, to Vector) {
 	t := c.t
-	for process, before := range c.from[:t.nodes] {
-		unseen := label.Before != nil && process == label.Process
+	for process := c.first; process < c.last; process++ {
+		before, unseen := c.from[process], label.Before != nil && process == label.Process
 		if before == to[process] && !unseen {
 			continue
 		}
 		key := [4]uint32{uint32(process), to[t.ControlSlot()], before, to[process]}
+		recent := &c.recent[process%len(c.recent)]
+		if recent.key == key && !unseen {
+			to[t.ControlSlot()] = recent.control
+			continue
+		}
 		next, known := c.observed[key]
 		if !known || unseen {
 			control := t.Control(key[1])
@@ -133,7 +141,9 @@ func (c *Evaluator) observe(label *lts.Label, to Vector) {
 				t.Charge(entryBytes)
 			}
 		}
-		to[t.ControlSlot()] = next
+		if to[t.ControlSlot()] = next; !unseen {
+			recent.key, recent.control = key, next
+		}
 	}
 }
 

@@ -126,6 +126,7 @@ func (c *Evaluator) joint(r *lts.Rule, then func() bool) (more bool) {
 	more = true
 	r.Fire(frame, func(o lts.Outcome) bool {
 		to := c.next()
+		c.first, c.last = 0, t.nodes
 		for _, w := range o.Writes {
 			to[w.Process] = w.Handle
 		}

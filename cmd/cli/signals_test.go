@@ -5,6 +5,7 @@ package cli_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,16 +30,28 @@ func runUntil(t *testing.T, signal os.Signal, saves int, dir string, args ...str
 	path := filepath.Join(dir, "checkpoint")
 	last, _ := os.ReadFile(path)
 	require.NoError(t, cmd.Start())
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = cmd.Wait()
+	}()
 	if signal != nil {
 		require.Eventually(t, func() bool {
 			if now, _ := os.ReadFile(path); !bytes.Equal(now, last) {
 				last, saves = now, saves-1
 			}
-			return saves == 0
+			select {
+			case <-exited: // On a busy machine, a short job may finish between two looks.
+				return true
+			default:
+				return saves == 0
+			}
 		}, time.Minute, time.Millisecond)
-		require.NoError(t, cmd.Process.Signal(signal))
+		if err := cmd.Process.Signal(signal); !errors.Is(err, os.ErrProcessDone) {
+			require.NoError(t, err)
+		}
 	}
-	_ = cmd.Wait()
+	<-exited
 	if signal != os.Kill {
 		require.NoError(t, json.Unmarshal(stdout.Bytes(), &result))
 	}

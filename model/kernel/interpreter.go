@@ -59,7 +59,7 @@ func (in *interpreter) inputOf(h *lts.Handler, messages []Value, coins *Coins) l
 func (in *interpreter) React(h *lts.Handler, messages ...Value) []lts.Reaction {
 	if in.collect == nil {
 		if in.Want != nil { // A whole step is coming, and not just a look at whether there is one.
-			in.reactions = make([]lts.Reaction, 0, min(2*len(in.sys.instance.UIDs), 128))
+			in.reactions = make([]lts.Reaction, 0, 2*len(in.sys.instance.UIDs))
 		}
 		in.collect = func(r lts.Reaction) bool {
 			r.Stays = r.Local == in.input.Local

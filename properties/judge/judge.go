@@ -24,7 +24,15 @@ func must[T any](result T, err error) T {
 	return result
 }
 
-func (t *trial) ended(step int) bool { return must(t.sys.Ended(t.run.Steps[step].State)) }
+func (t *trial) ended(step int) bool {
+	if step < t.run.Len() { // Mostly the run itself shows that there was more to do.
+		next := &t.run.Steps[step+1]
+		if _, forced := next.Action.Task(); forced && (len(next.Sent) > 0 || next.Action.Message != nil) {
+			return false
+		}
+	}
+	return must(t.sys.Ended(t.run.Steps[step].State))
+}
 
 func (t *trial) test(c *Condition, step int) *Violation {
 	found := c.test(t.sys, t.run.Steps[step].State)

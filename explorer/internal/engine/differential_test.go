@@ -119,7 +119,7 @@ func TestDifferentialLivenessUnderReductions(t *testing.T) {
 			c.search.PartialOrder, c.search.Symmetry = false, false
 			whole := c.requireVerdict(t, hasty.Run)
 			c.search.PartialOrder, c.search.Symmetry = c.Seed%4 > 0, c.Seed%4 != 1
-			for _, run := range []engine{farsighted.Run, hasty.Run} {
+			for _, run := range []instanceSearch{farsighted.Run, hasty.Run} {
 				outcome := c.requireVerdict(t, run)
 				require.Equal(t, whole.Finding, outcome.Finding)
 				require.Equal(t, whole.Undecided, outcome.Undecided)

@@ -113,10 +113,10 @@ func replay(t *testing.T, search job.Search, found *job.Finding) kernel.Run {
 	return run
 }
 
-type engine func(context.Context, job.Search) (job.Outcome, error)
+type instanceSearch func(context.Context, job.Search) (job.Outcome, error)
 
 // requireVerdict searches the trial's instance, and compares all that no reduction may change.
-func (c trial) requireVerdict(t *testing.T, run engine) job.Outcome {
+func (c trial) requireVerdict(t *testing.T, run instanceSearch) job.Outcome {
 	t.Helper()
 	outcome, err := run(t.Context(), c.search)
 	require.NoError(t, err)

@@ -45,7 +45,7 @@ func (y *System) interpret(s *State, coins *Coins) *interpreter {
 }
 
 func (in *interpreter) inputOf(h *lts.Handler, messages []Value, coins *Coins) lts.Input {
-	input := lts.Input{Shared: in.Shared, Messages: messages, Control: in.Control}
+	input := lts.Input{Shared: in.Shared, Messages: messages, Control: in.Control, Want: in.Want}
 	if in.state != nil && h.Process != lts.None {
 		input.Local, input.Cells = in.state.Nodes[h.Process], in.state.Nodes
 	}

@@ -99,9 +99,13 @@ func (p *Machine) moves(node int) *lts.Handler {
 	}
 	h.Run = func(in *lts.Input, yield func(lts.Reaction) bool) {
 		earlier := map[string]int{}
+		want, _ := in.Want.(*Action)
 		for _, offer := range offers(in) {
-			key := move{offer.Name, earlier[offer.Name], offer.Local == in.Local && offer.Shared == in.Shared}
-			earlier[offer.Name]++
+			key := move{name: offer.Name, index: earlier[offer.Name]}
+			if earlier[offer.Name]++; want != nil && (want.Name != key.name || want.Index != key.index) {
+				continue
+			}
+			key.idle = offer.Local == in.Local && offer.Shared == in.Shared
 			label, known := labels.Load(key)
 			if !known {
 				fresh := Action{Verb: Move, Node: node, Name: key.name, Index: key.index}.label()

@@ -39,8 +39,9 @@ type Input struct {
 	Control Control
 	// Coins, if set, decides the handler's coins. Otherwise it reacts once for each way that they can fall.
 	Coins interface{ Choose(n int) int }
-	// Searching is as in [Frame].
+	// Searching and Want are as in [Frame].
 	Searching bool
+	Want      any
 }
 
 // Reaction is one way in which a handler answers its input.

@@ -177,7 +177,7 @@ func TestDifferentialPartialOrderShowsClaimsEverything(t *testing.T) {
 			everything := maps.Clone(s.shown)
 			search.PartialOrder = true
 			var reduced job.Outcome
-			for i, run := range []engine{engine.Instance, farsighted.Run} {
+			for i, run := range []instanceSearch{engine.Instance, farsighted.Run} {
 				before := reduced.States
 				clear(s.shown)
 				reduced, err = run(t.Context(), search)

@@ -41,7 +41,8 @@ func RunWith(
 // NewAnalysed returns an engine whose graph an analysis reads: during enough, and between Explore and Conclude. Enough
 // is called after each level that has successors, and ends the search in place of request.MaxSteps.
 func NewAnalysed(
-	ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Evaluator) Reducer, watches []Watch, enough func(Level) bool,
+	ctx context.Context, request job.Search, t *tables.Tables, reduce func(*tables.Evaluator) Reducer,
+	watches []Watch, enough func(Level) bool,
 ) *Engine {
 	request.MaxSteps = -1
 	e := newEngine(ctx, request, t, reduce)

@@ -16,9 +16,6 @@ type list[T any] struct {
 
 func (l *list[T]) at(index uint32) T { return (*l.items.Load())[index] }
 
-// from returns the items from an index on, followed by spare capacity.
-func (l *list[T]) from(index uint32) []T { return (*l.items.Load())[index:] }
-
 // add returns the index of the first item added.
 func (l *list[T]) add(added ...T) uint32 {
 	index := l.length.Load()

@@ -17,7 +17,7 @@ import (
 	"github.com/recount-checker/recount/properties/judge"
 )
 
-// The work that one run may spend beyond its first execution: see walk.Walker.Work.
+// The work that one run may spend beyond its first execution: see simulate.Walker.Work.
 const (
 	climbBudget  = 40_000
 	branchBudget = 3_000

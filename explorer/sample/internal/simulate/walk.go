@@ -31,6 +31,8 @@ type Walker struct {
 	// loops says that repeated states are tracked: to find lassos, and to stop a run that only idles.
 	loops   bool
 	options []kernel.Action
+	// widest is the most options that a state has had.
+	widest int
 }
 
 // Walk is one run, and why it stopped.
@@ -121,6 +123,8 @@ func (w *Walker) advance(walk *Walk, schedule *Schedule) (moved bool, err error)
 	if w.options, err = w.System.Forced(walk.last(), w.options[:0]); err != nil {
 		return false, err
 	}
+	// A step's weight allows for a few options at each node and link. Listing more is work too.
+	w.Work, w.widest = w.Work+max(len(w.options)-4*w.weight, 0), max(w.widest, len(w.options))
 	if moved, err = w.strike(walk, schedule, len(w.options) == 0); err != nil || moved {
 		return moved, err
 	}

@@ -17,6 +17,8 @@ type Machine struct {
 	SharedMoves func(shared Value) []Offer
 	Moves       func(local, shared Value) []Offer
 	signature   Signature
+	// labels is kept for all instances, since few moves serve very many states.
+	labels *sync.Map
 }
 
 // Offer is an enabled move of a machine, and its result. Local is nil for a shared move.
@@ -36,6 +38,7 @@ func NewMachine[L, G comparable](machine model.Machine[L, G]) (*Machine, error) 
 	knows := machine.Knows()
 	return &Machine{
 		signature:   Signature{Kind: KindMachine, Knows: knows, State: reflect.TypeFor[L](), Shared: reflect.TypeFor[G]()},
+		labels:      new(sync.Map),
 		StartShared: func(n int, coins *Coins) Value { return boxShared(machine.StartShared(n, newCoin(coins))) },
 		Start: func(instance *model.Instance, position int, coins *Coins) Value {
 			return boxLocal(machine.Start(newNode(knows, instance, position, coins)))
@@ -87,11 +90,10 @@ func (p *Machine) lower(y *System, l *lowering) {
 // moves returns the handler of a component's moves, or of the shared ones.
 func (p *Machine) moves(node int) *lts.Handler {
 	type move struct {
-		name  string
-		index int
-		idle  bool
+		name        string
+		node, index int
+		idle        bool
 	}
-	var labels sync.Map // Few moves serve very many states.
 	h := &lts.Handler{Name: "Moves", Process: node, Link: lts.None, Shared: true, Anywhere: true}
 	offers := func(in *lts.Input) []Offer { return p.Moves(in.Local, in.Shared) }
 	if node == lts.None {
@@ -101,16 +103,16 @@ func (p *Machine) moves(node int) *lts.Handler {
 		earlier := map[string]int{}
 		want, _ := in.Want.(*Action)
 		for _, offer := range offers(in) {
-			key := move{name: offer.Name, index: earlier[offer.Name]}
+			key := move{name: offer.Name, node: node, index: earlier[offer.Name]}
 			if earlier[offer.Name]++; want != nil && (want.Name != key.name || want.Index != key.index) {
 				continue
 			}
 			key.idle = offer.Local == in.Local && offer.Shared == in.Shared
-			label, known := labels.Load(key)
+			label, known := p.labels.Load(key)
 			if !known {
 				fresh := Action{Verb: Move, Node: node, Name: key.name, Index: key.index}.label()
 				fresh.Idle = key.idle
-				label, _ = labels.LoadOrStore(key, fresh)
+				label, _ = p.labels.LoadOrStore(key, fresh)
 			}
 			if !yield(lts.Reaction{Label: label.(*lts.Label), Local: offer.Local, Shared: offer.Shared}) {
 				return

@@ -317,7 +317,7 @@ func TestGoexitIsLikeAPanicInEveryEngine(t *testing.T) {
 		for _, err := range []error{checked, sampled, ran} {
 			var faulty *explorer.ModelError
 			require.ErrorAs(t, err, &faulty, name)
-			assert.ErrorContains(t, err, "runtime.Goexit in explore_test.TestGoexit", name)
+			assert.ErrorContains(t, err, "runtime.Goexit in engine_test.TestGoexit", name)
 		}
 	}
 }

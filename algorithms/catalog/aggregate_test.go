@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,8 +50,9 @@ func fieldScope(t testing.TB, words string) spec.Scope {
 func checkField(t *testing.T, algorithm spec.Spec, words string) *explorer.Result {
 	t.Helper()
 	scope := fieldScope(t, words)
-	// UIDs with gaps would take most of the time, and matter most to ghosts.
-	withGaps := longRun && slices.Contains(scope.Properties, "self-stabilizing")
+	// Varying the weights and the UIDs' gaps would take most of the time. The gaps matter to the ghosts of an election.
+	scope.Instances.Weights = cmp.Or(scope.Instances.Weights, topology.UnitWeights)
+	withGaps := longRun && algorithm.Name() == "candidacy" && slices.Contains(scope.Properties, "self-stabilizing")
 	if !withGaps && scope.Instances.UIDs.IsZero() && algorithm.Name() != "dijkstra-ring" {
 		scope.Instances.UIDs = topology.AllOrders()
 	}
@@ -157,7 +159,7 @@ func TestAggregateCounterexamplesAreSmallest(t *testing.T) {
 		{candidacy.Spec, "min-uid-elected strength=parity", 2, false},
 		{voronoi.Spec, "cluster-is-candidate", 4, false},
 		{voronoi.Spec, "lowest-nearest-leader", 5, false},
-		{voronoi.Spec.Variant("least-potential"), "nearest-leader", 3, false},
+		{voronoi.Spec.Variant("least-potential"), "nearest-leader weights=ties", 3, false},
 		{alertbubble.Spec, "self-stabilizing", 3, true},
 		{alertbubble.Spec, "settles fair start=any counts=off", 3, true},
 		{alertbubble.Spec, "settles fair scenario=realarm counts=off", 3, true},

@@ -36,7 +36,8 @@ func TestBrokenVariantsShrinkToTheCheckedSize(t *testing.T) {
 				for seed := range uint64(seeds) {
 					sampled, err := sample.Run(t.Context(), variant, sample.Options{Scope: spec.Sizes(1, 40), Seed: seed})
 					require.NoError(t, err)
-					if sampled.Counterexample != nil && sampled.Counterexample.N == checked.Counterexample.N {
+					// A sample's weights are wider than a check's, and their sums may show a flaw on fewer nodes.
+					if sampled.Counterexample != nil && sampled.Counterexample.N <= checked.Counterexample.N {
 						matched++
 					}
 					found = append(found, summary(sampled))

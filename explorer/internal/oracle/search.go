@@ -66,12 +66,6 @@ func Search(ctx context.Context, search job.Search) (job.Outcome, error) {
 	return s.outcome, err
 }
 
-// Explore returns the whole state graph and its tally, judging no claim. The outcome says if it was stopped.
-func Explore(ctx context.Context, search job.Search) (*Graph, job.Outcome, error) {
-	s := &searcher{Search: search, graph: &Graph{System: search.System}}
-	err := s.run(ctx)
-	return s.graph, s.outcome, err
-}
 
 func (s *searcher) run(ctx context.Context) error {
 	defer func() { s.outcome.States = uint64(s.graph.States.Len()) }()

@@ -100,7 +100,9 @@ func (s *Stepper) Keep(step *Step) (bound string, err error) {
 		links = append(links, sent.Link)
 	}
 	narrow := s.local && next.control == s.kept.control
-	if !narrow {
+	if last := next.sweep; last != nil && last.after == next {
+		nodes, links = where(len(next.Nodes), func(node int) bool { return last.changed[node] }), upTo(len(next.Channels))
+	} else if !narrow {
 		nodes, links = upTo(len(next.Nodes)), upTo(len(next.Channels))
 	}
 	var written State

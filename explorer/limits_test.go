@@ -78,6 +78,7 @@ func TestAFunctionThatNeverReturnsIsNamedWithItsInput(t *testing.T) {
 }
 
 func TestAViolationIsReportedThoughItsTraceDoesNotFit(t *testing.T) {
+	onlyInLongRuns(t)
 	const nodes, rounds = 10_000, 150
 	runtime.GC() // A limit counts from what is in use.
 	s := spec.Sync("counts", stepping[int](func(count int) int { return count + 1 }), topology.Rings,

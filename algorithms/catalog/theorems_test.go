@@ -123,6 +123,7 @@ func TestFalseClaimsAreRefuted(t *testing.T) {
 }
 
 func TestOnlyTheTimedElectionsDoMoreThanCompare(t *testing.T) {
+	onlyInLongRuns(t)
 	for name, compares := range map[string]bool{
 		"lcr": true, "hs": true, "peterson": true, "franklin": true, "timeslice": false, "variable-speeds": false,
 	} {

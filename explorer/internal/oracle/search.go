@@ -66,7 +66,6 @@ func Search(ctx context.Context, search job.Search) (job.Outcome, error) {
 	return s.outcome, err
 }
 
-
 func (s *searcher) run(ctx context.Context) error {
 	defer func() { s.outcome.States = uint64(s.graph.States.Len()) }()
 	for depth, lo, hi := 0, -1, 0; lo < hi; depth, lo, hi = depth+1, hi, s.graph.States.Len() {

@@ -91,6 +91,7 @@ func TestClusterJobOnSlurmSurvivesAKillAndARequeue(t *testing.T) {
 	output(t, "sh", "-c", "kill -9 "+working(t, dir, array, "0"))
 	working(t, dir, array, "2")
 	output(t, "scontrol", "requeue", array+"_2")
+	time.Sleep(3 * time.Second) // Slurm's own delay is skipped below, so let it finish with the first attempt.
 	require.Eventually(t, func() bool { // Slurm holds a requeued task back for two minutes.
 		_ = exec.CommandContext(t.Context(), "scontrol", "update", "JobId="+array+"_2", "StartTime=now").Run()
 		_, err := os.Stat(filepath.Join(dir, "result.txt"))
@@ -99,7 +100,8 @@ func TestClusterJobOnSlurmSurvivesAKillAndARequeue(t *testing.T) {
 
 	merged, err := os.ReadFile(filepath.Join(dir, "result.json"))
 	require.NoError(t, err)
-	assert.JSONEq(t, output(t, "recount", append(job, "--json")...), string(merged))
+	log, _ := os.ReadFile(only(dir, "shard-*-2.log"))
+	assert.JSONEq(t, output(t, "recount", append(job, "--json")...), string(merged), "the requeued task's log: %s", log)
 	for _, name := range []string{"shard-*-0.json", "shard-*-2.json"} {
 		var shard explorer.Result
 		text, err := os.ReadFile(only(dir, name))

@@ -91,7 +91,7 @@ func TestClusterJobOnSlurmSurvivesAKillAndARequeue(t *testing.T) {
 	output(t, "sh", "-c", "kill -9 "+working(t, dir, array, "0"))
 	working(t, dir, array, "2")
 	output(t, "scontrol", "requeue", array+"_2")
-	time.Sleep(3 * time.Second) // Slurm's own delay is skipped below, so let it finish with the first attempt.
+	time.Sleep(3 * time.Second)         // Slurm's own delay is skipped below, so let it finish with the first attempt.
 	require.Eventually(t, func() bool { // Slurm holds a requeued task back for two minutes.
 		_ = exec.CommandContext(t.Context(), "scontrol", "update", "JobId="+array+"_2", "StartTime=now").Run()
 		_, err := os.Stat(filepath.Join(dir, "result.txt"))

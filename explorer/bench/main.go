@@ -3,7 +3,7 @@
 // Bench runs recount beside Spin and Rumur, or one commit beside another, and prints time, peak memory and ratios as
 // Markdown.
 //
-//	go run ./explorer/bench [-only NAMES] [-repeat K] [-small]
+//	go run ./explorer/bench [-only NAMES] [-repeat K] [-small] [-workloads DIR]
 //	go run ./explorer/bench [-only NAMES] [-repeat K] [-small] OLD NEW
 //
 // The peers' models are in the folder twins. They need spin, rumur and gcc.
@@ -14,23 +14,55 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // bench is one invocation.
 type bench struct {
-	// work is a scratch folder, and recount the binary under test.
-	work, recount string
-	only          string
-	repeat        int
-	small         bool
+	// work is a scratch folder, and checkout the root of the module under test.
+	work, checkout string
+	// recount has the catalogue. users has the models of the folder usersSource, and is "" without one.
+	recount, users, usersSource string
+	only                        []string
+	repeat                      int
+	small                       bool
+}
+
+// tables follow the main one, whose rows have their workloads' names.
+var tables = []struct {
+	name  string
+	print func(*bench) error
+}{
+	{"liveness", (*bench).liveness},
+	{"reductions", (*bench).reductions},
+	{"default", (*bench).defaults},
+	{"targets", (*bench).targets},
+	{"scaling", (*bench).scaling},
+}
+
+func names() (all []string) {
+	for _, w := range workloads {
+		all = append(all, w.name)
+	}
+	for _, table := range tables {
+		all = append(all, table.name)
+	}
+	return all
 }
 
 func main() {
 	var b bench
-	flag.StringVar(&b.only, "only", "", "run only these comma-separated `names`: workloads, or liveness, reductions, scaling, targets")
+	flag.Func("only", "run only these comma-separated `names`: "+strings.Join(names(), ", "), func(list string) error {
+		for name := range strings.SplitSeq(list, ",") {
+			if !slices.Contains(names(), name) {
+				return fmt.Errorf("no workload or table is called %q", name)
+			}
+			b.only = append(b.only, name)
+		}
+		return nil
+	})
+	flag.StringVar(&b.usersSource, "workloads", "", "a `folder` with the users' Raft and ABD: a main package of the module \"workloads\"")
 	flag.IntVar(&b.repeat, "repeat", 1, "run each program this many `times`, and keep its fastest")
 	flag.BoolVar(&b.small, "small", false, "use small sizes, to try out the set-up")
 	flag.Parse()
@@ -46,7 +78,7 @@ func main() {
 }
 
 func (b *bench) wants(name string) bool {
-	return b.only == "" || slices.Contains(strings.Split(b.only, ","), name)
+	return b.only == nil || slices.Contains(b.only, name)
 }
 
 func (b *bench) run(arguments []string) (err error) {
@@ -57,12 +89,17 @@ func (b *bench) run(arguments []string) (err error) {
 	if len(arguments) == 2 {
 		return b.compareCommits(arguments)
 	}
-	b.recount = filepath.Join(b.work, "recount")
-	if _, err = tool("", "go", "build", "-o", b.recount, "github.com/recount-checker/recount/cmd/recount"); err != nil {
+	if err = b.buildPrograms(); err != nil {
 		return err
 	}
-	for _, table := range []func() error{b.compare, b.liveness, b.reductions, b.targets, b.scaling} {
-		if err = table(); err != nil {
+	if err = b.compare(); err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if !b.wants(table.name) {
+			continue
+		}
+		if err = table.print(b); err != nil {
 			return err
 		}
 	}

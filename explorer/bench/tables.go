@@ -5,6 +5,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -62,12 +63,13 @@ func count(number uint64) string { return humanize.Comma(int64(number)) }
 
 // compare is the main table: exact storage and no reduction.
 func (b *bench) compare() error {
+	wanted := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool { return !b.wants(w.name) })
+	if len(wanted) == 0 {
+		return nil
+	}
 	header("No reduction", "Workload", "States", "recount, 1 worker", "2 workers", "Spin", "Rumur, 1 thread", "2 threads",
 		"Ahead on 1 core", "On 2", "2 workers over 1", "Bytes a state")
-	for _, w := range workloads {
-		if !b.wants(w.name) {
-			continue
-		}
+	for _, w := range wanted {
 		if err := b.compareOne(w); err != nil {
 			return err
 		}
@@ -77,11 +79,11 @@ func (b *bench) compare() error {
 
 func (b *bench) compareOne(w workload) error {
 	name, n, arguments := w.name, b.size(w.full, w.small), b.arguments(w)+" --reduce none"
-	one, err := b.check(b.repeat, 1, arguments)
+	one, err := b.check(b.recount, 1, arguments)
 	if err != nil {
 		return err
 	}
-	two, twoErr := b.check(b.repeat, 2, arguments)
+	two, twoErr := b.check(b.recount, 2, arguments)
 	job := peerJob{model: name, n: n, states: one.states, threads: 1}
 	spin, spinErr := b.spin(job)
 	sweep := one.states == 0
@@ -122,12 +124,9 @@ func ringPrefixes(n int) uint64 {
 
 // liveness sets the search for fair cycles beside Spin's nested depth-first search.
 func (b *bench) liveness() error {
-	if !b.wants("liveness") {
-		return nil
-	}
 	header("Liveness, on one core and with no reduction", "Workload", "States", "recount", "Spin", "Ahead", "Memory over Spin's")
 	w := eventuallyLeader
-	ours, err := b.check(b.repeat, 1, b.arguments(w)+" --reduce none")
+	ours, err := b.check(b.recount, 1, b.arguments(w)+" --reduce none")
 	if err != nil {
 		return err
 	}
@@ -145,9 +144,6 @@ func (b *bench) liveness() error {
 }
 
 func (b *bench) reductions() error {
-	if !b.wants("reductions") {
-		return nil
-	}
 	header("With reductions, on one core", "Workload", "recount", "States", "Peer", "Peer's search", "States", "Ahead")
 	for _, c := range []struct {
 		workload
@@ -159,7 +155,7 @@ func (b *bench) reductions() error {
 		{symmetry, "Rumur, symmetry", "-scalarset", b.rumur, 1 << 14},
 	} {
 		n := b.size(c.full, c.small)
-		ours, ourErr := b.check(b.repeat, 1, b.arguments(c.workload))
+		ours, ourErr := b.check(b.recount, 1, b.arguments(c.workload))
 		theirs, theirErr := c.run(peerJob{model: c.name + c.model, n: n, states: c.room, threads: 1, reduce: true})
 		if err := errors.Join(ourErr, theirErr); err != nil {
 			return err
@@ -172,9 +168,6 @@ func (b *bench) reductions() error {
 
 // targets times commands that have no peer.
 func (b *bench) targets() error {
-	if !b.wants("targets") {
-		return nil
-	}
 	header("Whole commands, on every core", "Command", "Time", "Peak memory")
 	for i, arguments := range commands[:b.size(len(commands), quick)] {
 		runs := b.repeat
@@ -192,13 +185,10 @@ func (b *bench) targets() error {
 
 // scaling comes last, because a child's peak memory reads no lower than this process's, which the probe raises.
 func (b *bench) scaling() error {
-	if !b.wants("scaling") {
-		return nil
-	}
 	header("Scaling, with one worker", "Workload", "States", "Time a transition", "Over the row above")
 	before := 0.0
 	for _, n := range []int{b.size(12, 6), b.size(14, 8), b.size(16, 10)} {
-		m, err := b.check(b.repeat, 1, fmt.Sprintf("lcr-async --n %d --uids descending --reduce none", n))
+		m, err := b.check(b.recount, 1, fmt.Sprintf("lcr-async --n %d --uids descending --reduce none", n))
 		if err != nil {
 			return err
 		}

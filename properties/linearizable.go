@@ -18,7 +18,8 @@ import (
 //
 // An operation that has not returned may or may not have taken effect. To learn what effect, recount tries the
 // object's Step on nil, and on outputs made from the parts of the state, the input and the latest output. If operations
-// have outputs of different types, give an example of each.
+// have outputs of different types, give an example of each. Where a history's verdict rests on an output that
+// cannot be guessed, the check ends with an error, which a Step that accepts nil avoids.
 func Linearizable(object porcupine.Model, exampleOutputs ...any) Property {
 	o := sequentialObject{Model: object, examples: exampleOutputs}
 	monitor := watching(func(step *kernel.Observed) bool { return len(step.Emitted) > 0 || step.Action.Restarts() }, o.observe)
@@ -49,34 +50,6 @@ func (o sequentialObject) step(state, input kernel.Frozen, output any) (bool, ke
 
 func (o sequentialObject) equal(a, b kernel.Frozen) bool {
 	return a == b || o.Equal != nil && o.Equal(a.Thaw(), b.Thaw())
-}
-
-// effects lists the states that an operation could leave whose output is not known yet. The first is the state as it
-// is, which also stands for an operation that never took effect. Blind says that Step panicked on every output tried.
-func (o sequentialObject) effects(state, input kernel.Frozen, outputs []kernel.Frozen) (states []kernel.Frozen, blind bool) {
-	for _, example := range o.examples {
-		outputs = append(slices.Clip(outputs), kernel.Freeze(example))
-	}
-	states, blind = []kernel.Frozen{state}, true
-	given := []kernel.Frozen{state, input}
-	for range 2 { // An output may be part of the next state, which a Step often returns even when it refuses.
-		known := len(given)
-		for _, output := range append(kernel.Guesses(given, outputs), nil) {
-			func() {
-				defer func() { _ = recover() }() // An output of another type is no output of this operation.
-				legal, next := o.step(state, input, output)
-				if blind = false; legal && !slices.Contains(states, next) {
-					states = append(states, next)
-				} else if !legal && !slices.Contains(given, next) {
-					given = append(given, next)
-				}
-			}()
-		}
-		if len(given) == known {
-			break
-		}
-	}
-	return states, blind
 }
 
 // together reports whether the model's partition puts two operations on one object.
@@ -118,13 +91,14 @@ func (o sequentialObject) confirm(steps []kernel.Step, found *judge.Violation) {
 			}
 		}
 	}
-	if porcupine.CheckOperations(o.withUnreturned(outputs), history) {
-		panic(&kernel.ModelError{Cause: "Porcupine finds a history linearizable that recount does not, " + unknownEffect})
+	effects := &effectsSought{sequentialObject: o, outputs: outputs, states: []kernel.Frozen{kernel.Freeze(o.Init())}}
+	if porcupine.CheckOperations(o.withUnreturned(effects.guessed), history) ||
+		porcupine.CheckOperations(o.withUnreturned(effects.possible), history) {
+		panic(&kernel.ModelError{Cause: "a history cannot be judged, since it may rest on the effect of an operation before that " +
+			"returned, and recount could not guess the output: let Step accept nil as the output of every operation, leaving the " +
+			"state as it is where the operation would block, or give Linearizable an example of each type of output"})
 	}
 }
-
-const unknownEffect = "since recount could not tell the effect of an operation before it returned: " +
-	"give Linearizable an example of that operation's output, or let Step accept nil for it"
 
 // describeCall asks for no output, on which many models panic.
 func (o sequentialObject) describeCall(input any) string {
@@ -137,14 +111,15 @@ func (o sequentialObject) describe(input, output any) string {
 	return o.DescribeOperation(input, output)
 }
 
-// withUnreturned returns the model on frozen values, in which an operation that has not returned may have any effect.
-func (o sequentialObject) withUnreturned(outputs []kernel.Frozen) porcupine.Model {
+// withUnreturned returns the model on frozen values, in which an operation that has not returned may have some effects.
+func (o sequentialObject) withUnreturned(effects func(state, input kernel.Frozen) []kernel.Frozen) porcupine.Model {
 	return (&porcupine.NondeterministicModel{
 		Init: func() []any { return []any{kernel.Freeze(o.Init())} },
 		Step: func(state, input, output any) (next []any) {
-			if known, returned := output.(kernel.Frozen); !returned {
-				states, _ := o.effects(state.(kernel.Frozen), input.(kernel.Frozen), outputs)
-				for _, s := range states {
+			if state == any(anyState) {
+				return []any{anyState}
+			} else if known, returned := output.(kernel.Frozen); !returned {
+				for _, s := range effects(state.(kernel.Frozen), input.(kernel.Frozen)) {
 					next = append(next, s)
 				}
 			} else if legal, s := o.step(state.(kernel.Frozen), input.(kernel.Frozen), known.Thaw()); legal {

@@ -1,6 +1,7 @@
 package properties_test
 
 import (
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -170,17 +171,75 @@ func TestHistoriesWithOneFutureMerge(t *testing.T) {
 	assert.NotEqual(t, short, other)
 }
 
-func TestAnEffectThatCannotBeTriedIsAnErrorAndNoViolation(t *testing.T) {
+// judged returns what a check makes of a history: "legal", "violation", or "error" if it cannot be judged.
+func judged(t *testing.T, p properties.Property, events ...[]kernel.Emission) string {
+	t.Helper()
+	all := slices.Concat(events...)
+	if _, complaint := observe(t, p, all); complaint == nil {
+		return "legal"
+	} else if err := kernel.Guard(func() { p.Claim().Confirm([]kernel.Step{{Emitted: all}}, new(judge.Violation)) }); err != nil {
+		require.ErrorContains(t, err, "let Step accept nil")
+		return "error"
+	}
+	return "violation"
+}
+
+func TestAnOutputThatCannotBeGuessedIsNeverAViolation(t *testing.T) {
 	type stored struct{}
-	register := porcupine.Model{Init: func() any { return 0 }, Step: func(state, input, output any) (bool, any) {
-		if in := input.(request); in.Kind == 1 {
-			return output.(stored) == stored{}, in.Value
+	receipt := func(held int) string { return fmt.Sprint("receipt ", held+7) }
+	// Each is the Step of an operation that adds 7. It has not returned when a read sees the sum, which is legal.
+	for want, adds := range map[string][]func(held int, output any) (bool, any){
+		"legal": {
+			func(held int, output any) (bool, any) { return output == nil || output == receipt(held), held + 7 },
+			func(held int, output any) (bool, any) {
+				if output != held+8 {
+					return false, nil
+				}
+				return true, held + 7
+			},
+		},
+		"error": {
+			func(held int, output any) (bool, any) { return output.(stored) == stored{}, held + 7 },
+			func(held int, output any) (bool, any) { return output == receipt(held), held + 7 },
+			func(held int, output any) (bool, any) {
+				if output != receipt(held) {
+					return false, held
+				}
+				return true, held + 7
+			},
+			func(held int, output any) (bool, any) {
+				if output == false { // It may also fail.
+					return true, held
+				}
+				return output == receipt(held), held + 7
+			},
+		},
+	} {
+		for i, add := range adds {
+			sum := porcupine.Model{Init: func() any { return 0 }, Step: func(state, input, output any) (bool, any) {
+				if input.(request).Kind == 1 {
+					return add(state.(int), output)
+				}
+				return output.(answer).Value == state, state
+			}}
+			adding, seen := operate(0, request{Kind: 1, Value: 7}), operate(1, request{}, answer{Value: 7})
+			assert.Equal(t, want, judged(t, properties.Linearizable(sum), adding, seen), i)
+			assert.Equal(t, "legal", judged(t, properties.Linearizable(sum, stored{}, receipt(0)), adding, seen), i)
+			assert.Equal(t, "violation", judged(t, properties.Linearizable(sum), operate(2, request{}), seen), i)
 		}
-		return output.(answer).Value == state, state
-	}}
-	events := slices.Concat(operate(0, request{Kind: 1, Value: 7}), operate(1, request{}, answer{Value: 7}))
-	refusal := kernel.Guard(func() { _, _ = observe(t, properties.Linearizable(register), events) })
-	require.ErrorContains(t, refusal, "give Linearizable an example")
-	_, complaint := observe(t, properties.Linearizable(register, stored{}), events)
-	assert.NoError(t, complaint)
+	}
+}
+
+func TestAnOperationThatBlocksExcusesNothing(t *testing.T) {
+	for i, acquires := range []func(held bool, output any) bool{
+		func(held bool, _ any) bool { return !held },
+		func(held bool, output any) bool { return output.(bool) && !held },
+		func(held bool, output any) bool { return !held && output.(bool) },
+	} {
+		lock := properties.Linearizable(porcupine.Model{
+			Init: func() any { return false },
+			Step: func(held, _, output any) (bool, any) { return acquires(held.(bool), output), true },
+		})
+		assert.Equal(t, "violation", judged(t, lock, operate(0, request{}, true), operate(1, request{}), operate(2, request{}, true)), i)
+	}
 }

@@ -24,8 +24,6 @@ type linearObject struct {
 	Key     kernel.Frozen
 	Pending []pendingCall
 	Ways    []linearization
-	// Blind says that some effect could not be tried, so that a way may be missing.
-	Blind bool
 }
 
 type pendingCall struct {
@@ -68,8 +66,6 @@ func (o sequentialObject) observe(l *linearizations, step *kernel.Observed) {
 			panic(&kernel.ModelError{Cause: fmt.Sprintf("node %s emits a Return without a Call", client)})
 		case o.finish(object, i, kernel.Freeze(ended.Output)):
 			l.Returned = true
-		case object.Blind:
-			panic(&kernel.ModelError{Cause: "a history cannot be judged, " + unknownEffect})
 		default:
 			*l = linearizations{Returned: true, failure: failure{
 				Failed: true, Message: "no order of the operations explains what the last one returned", Nodes: []int{emitted.Process},
@@ -132,9 +128,7 @@ func (o sequentialObject) finish(object *linearObject, index int, output kernel.
 			if i == index || way.Effects[i] != (transition{}) {
 				continue
 			} else if effects[key] == nil {
-				var blind bool
-				effects[key], blind = o.effects(way.State, other.Input, []kernel.Frozen{output})
-				object.Blind = object.Blind || blind
+				effects[key] = o.guess(way.State, other.Input, []kernel.Frozen{output}, false).states
 			}
 			for _, after := range effects[key] {
 				next := linearization{after, slices.Clone(way.Effects)}

@@ -21,12 +21,17 @@ func election[S any](p Property, status func(S) model.Status, statement string) 
 	return p.Stating(statement)
 }
 
-func atMostOneLeader(w World[bool]) error {
-	if w.Count(true) > 1 {
-		return w.Blame("there is more than one leader", true)
+// atMostOne blames the nodes whose view is true, if there are several.
+func atMostOne(otherwise string) func(World[bool]) error {
+	return func(w World[bool]) error {
+		if w.Count(true) > 1 {
+			return w.Blame(otherwise, true)
+		}
+		return nil
 	}
-	return nil
 }
+
+var atMostOneLeader = atMostOne("there is more than one leader")
 
 // UniqueLeader claims that there are never two leaders at once. A crashed leader does not count.
 func UniqueLeader[S any](status func(S) model.Status) Property {

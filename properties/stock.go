@@ -11,31 +11,18 @@ import (
 
 // MutualExclusion claims that no two nodes are ever in the critical section at once. A crashed node does not count.
 func MutualExclusion[S any](critical func(S) bool) Property {
-	return Invariant("mutual-exclusion", Nodes(critical, func(w World[bool]) error {
-		if w.Count(true) > 1 {
-			return w.Blame("more than one node is in the critical section", true)
-		}
-		return nil
-	}).madeBy("AtMostOne", critical)).Stating("no two nodes are in the critical section at once")
+	alone := Nodes(critical, atMostOne("more than one node is in the critical section")).madeBy("AtMostOne", critical)
+	return Invariant("mutual-exclusion", alone).Stating("no two nodes are in the critical section at once")
 }
 
 // Validity claims that every decision is the input of some node, which may have crashed since. Decision returns a
 // node's decision, and whether it holds one. If nobody ever decides, the check is vacuous.
 func Validity[S any, V ~int](decision func(S) (V, bool)) Property {
-	type decided struct {
-		Has   bool
-		Value V
-	}
-	view := func(s S) (d decided) {
-		if value, has := decision(s); has {
-			d = decided{true, value}
-		}
-		return d
-	}
-	valid := Nodes(view, func(w World[decided]) error {
+	view := optionally(decision)
+	valid := Nodes(view, func(w World[optional[V]]) error {
 		inputs := opened[[]int](w.scene.Watched)
 		for d := range w.CountsWithCrashed() {
-			if d.Has && !slices.Contains(inputs, int(d.Value)) {
+			if d.Present && !slices.Contains(inputs, int(d.Value)) {
 				return w.Blame(fmt.Sprintf("a node has decided %v, but the inputs were %v", d.Value, inputs), d)
 			}
 		}
@@ -51,9 +38,9 @@ func Validity[S any, V ~int](decision func(S) (V, bool)) Property {
 		}
 		return nil
 	}
-	return Invariant("validity", valid).Given(Nodes(view, func(w World[decided]) error {
+	return Invariant("validity", valid).Given(Nodes(view, func(w World[optional[V]]) error {
 		for d := range w.CountsWithCrashed() {
-			if d.Has {
+			if d.Present {
 				return nil
 			}
 		}

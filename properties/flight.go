@@ -16,11 +16,10 @@ type flying struct {
 }
 
 // InFlight is the condition that check accepts the messages in flight. View turns each message of type M into what the
-// check needs, or returns false to leave it out. Check gets the views in ascending order.
+// check needs, or returns false to leave it out. Check gets the views in ascending order. If no message of type M is
+// ever sent, the check is vacuous.
 func InFlight[M, W any](view func(model.Envelope[M]) (W, bool), check func(inFlight []W) error) Condition {
-	c := watched(inFlight(view), func(all []flying) error { return check(viewsOf[W](all)) })
-	c.erased.Message, c.erased.Needs = reflect.TypeFor[M](), needsMessages
-	return c
+	return seeingInFlight(watched(nil, func(all []flying) error { return check(viewsOf[W](all)) }), view)
 }
 
 // NodesAndInFlight is [Nodes] for a check that also reads the messages in flight, as [InFlight] does.
@@ -28,8 +27,13 @@ func NodesAndInFlight[S, V, M, W any](
 	node func(S) V, message func(model.Envelope[M]) (W, bool), check func(w World[V], inFlight []W) error,
 ) Condition {
 	c := Nodes(node, func(w World[V]) error { return check(w, viewsOf[W](opened[[]flying](w.scene.Watched))) })
-	c.erased.Monitor, c.erased.Message, c.erased.Needs = inFlight(message), reflect.TypeFor[M](), needsMessages
-	return c.madeBy("NodesAndInFlight")
+	return seeingInFlight(c, message).madeBy("NodesAndInFlight")
+}
+
+func seeingInFlight[M, W any](c Condition, view func(model.Envelope[M]) (W, bool)) Condition {
+	c.erased.Monitor, c.erased.Message, c.erased.Needs = inFlight(view), reflect.TypeFor[M](), needsMessages
+	c.erased.Awaits = signal[M]("message")
+	return c
 }
 
 func viewsOf[W any](all []flying) (views []W) {

@@ -2,6 +2,7 @@ package properties
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/recount-checker/recount/model"
@@ -63,6 +64,13 @@ func needsMessages(signature kernel.Signature) error {
 	return nil
 }
 
+func signal[T any](what string) *judge.Signal {
+	return &judge.Signal{Name: what + " of type " + reflect.TypeFor[T]().String(), Is: func(v kernel.Value) bool {
+		_, is := kernel.Open[T](v)
+		return is
+	}}
+}
+
 // ofEvents returns the monitor that passes each emitted event of type E to next.
 func ofEvents[Q, E any](next func(q *Q, from model.NodeID, event E)) *kernel.Monitor {
 	monitor := watching(func(step *kernel.Observed) bool { return len(step.Emitted) > 0 }, func(q *Q, step *kernel.Observed) {
@@ -79,10 +87,11 @@ func ofEvents[Q, E any](next func(q *Q, from model.NodeID, event E)) *kernel.Mon
 
 // History is the condition that check accepts a summary of the events that nodes have emitted. The summary starts as the
 // zero H, and next updates it with each event of type E, in order. It is ordinary Go data. Keep in it only what check
-// needs, since runs merge only where their summaries are equal.
+// needs, since runs merge only where their summaries are equal. If no such event is ever emitted, the check is vacuous.
 func History[H, E any](next func(summary *H, from model.NodeID, event E), check func(summary H) error) Condition {
 	c := watched(ofEvents(next), check)
-	c.erased.Needs = needsMessages
+	c.erased.Needs, c.erased.Awaits = needsMessages, signal[E]("event")
+	c.erased.Awaits.Emitted = true
 	return c
 }
 

@@ -168,6 +168,7 @@ func (t *trial) cover(sys *kernel.System, run kernel.Run, from int) error {
 	return kernel.Guard(func() {
 		for _, step := range run.Steps[from:] {
 			t.tally.Cover(t.plan, step.Action, nil)
+			t.tally.Hear(t.plan, step.Sent, step.Emitted)
 			for i := 0; t.plan.KindOf != nil && i < len(step.Sent); i++ {
 				if message := step.Sent[i].Message; !named[message] {
 					named[message] = true

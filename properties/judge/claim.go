@@ -107,7 +107,18 @@ type Condition struct {
 	Monitor *kernel.Monitor
 	Message reflect.Type
 	Needs   func(kernel.Signature) error
-	Origin  Origin
+	// Awaits, if set, is what the monitor must be shown for the condition to say anything.
+	Awaits *Signal
+	Origin Origin
+	_      struct{}
+}
+
+// Signal is the messages, or the emitted events, of one type.
+type Signal struct {
+	// Name is as in "message of type raft.Vote".
+	Name    string
+	Emitted bool
+	Is      func(kernel.Value) bool
 	_       struct{}
 }
 

@@ -34,6 +34,16 @@ func (c *Claim) Conditions() (all []*Condition) {
 	return all
 }
 
+// Signals lists those that the claim awaits. It is vacuous unless each of them occurs.
+func (c *Claim) Signals() (signals []*Signal) {
+	for _, condition := range c.Conditions() {
+		if condition.Awaits != nil {
+			signals = append(signals, condition.Awaits)
+		}
+	}
+	return signals
+}
+
 func (c *Claim) ofOneNode() []*Condition {
 	return slices.DeleteFunc(c.Conditions(), func(condition *Condition) bool { return !condition.OfOneNode })
 }

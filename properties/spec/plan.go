@@ -42,6 +42,8 @@ type Plan struct {
 	// MessageKinds and MoveNames are the coverage goals. KindOf is nil if no kinds are declared.
 	MessageKinds, MoveNames []string
 	KindOf                  func(message kernel.Value) string
+	// Signals are those that the selected properties await.
+	Signals []*judge.Signal
 	// Mark is never nil.
 	Mark     func(state kernel.Value) Mark
 	smallest int
@@ -111,7 +113,7 @@ func (p *Plan) choose(d definition, names []string) error {
 		known = append(known, claim.Name)
 		byDefault := i < len(d.claims) || claim.Name == d.violates
 		if len(names) == 0 && byDefault || slices.Contains(names, claim.Name) {
-			p.Claims = append(p.Claims, claim)
+			p.Claims, p.Signals = append(p.Claims, claim), append(p.Signals, claim.Signals()...)
 		} else {
 			p.Unselected = append(p.Unselected, claim)
 		}

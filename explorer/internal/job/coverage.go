@@ -37,6 +37,8 @@ type Coverage struct {
 	SentKinds Names `json:"sent_kinds,omitempty"`
 	Verbs     Names `json:"verbs,omitempty"`
 	Moves     Names `json:"moves,omitempty"`
+	// Signals names those of the plan's that occurred.
+	Signals Names `json:"signals,omitempty"`
 	// Fair names, for liveness, the steps taken that fairness can force: events and moves by their names, and the rest by their verbs.
 	Fair Names `json:"fair,omitempty"`
 	// Ends says that a search came to an end of a run, and Reads is all that its conditions read. They are about one
@@ -75,6 +77,7 @@ func (t *Coverage) Add(other Coverage) {
 	t.SentKinds.Add(other.SentKinds...)
 	t.Verbs.Add(other.Verbs...)
 	t.Moves.Add(other.Moves...)
+	t.Signals.Add(other.Signals...)
 	t.Fair.Add(other.Fair...)
 }
 
@@ -110,6 +113,18 @@ func (t *Coverage) Cover(plan *spec.Plan, action kernel.Action, sent []kernel.Se
 	if plan.KindOf != nil {
 		for _, m := range sent {
 			t.SentKinds.Add(plan.KindOf(m.Message))
+		}
+	}
+}
+
+// Hear records the plan's signals among what one step sent and emitted.
+func (t *Coverage) Hear(plan *spec.Plan, sent []kernel.Sent, emitted []kernel.Emission) {
+	for _, s := range plan.Signals {
+		switch {
+		case slices.Contains(t.Signals, s.Name):
+		case s.Emitted && slices.ContainsFunc(emitted, func(e kernel.Emission) bool { return s.Is(e.Event) }),
+			!s.Emitted && slices.ContainsFunc(sent, func(m kernel.Sent) bool { return s.Is(m.Message) }):
+			t.Signals.Add(s.Name)
 		}
 	}
 }

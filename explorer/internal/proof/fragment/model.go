@@ -81,7 +81,7 @@ func New(plan *spec.Plan) *Model {
 	}
 	onlyKnown("the algorithm", signature, "Kind Knows State Message Shared")
 	onlyKnown("the Spec", plan, "Name Description Flaw Violates Hunted Params Program Class Algorithm Claims Unselected Sizes "+
-		"Instances Setting Bounds Symmetric MessageKinds MoveNames KindOf Mark smallest goals")
+		"Instances Setting Bounds Symmetric MessageKinds MoveNames KindOf Signals Mark smallest goals")
 	onlyKnown("the scope", plan.Instances, "Family Networks Source UIDs Ports Weights Root Seed")
 	onlyKnown("the scope", setting, "Channels Initiators Fairness Faults Crashes ChannelBound Budgets")
 	onlyKnown("the scope", setting.Faults, "Loss Dup Crash Restart Partition Cut")

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/recount-checker/recount/model"
+	"github.com/recount-checker/recount/model/internal/value"
 )
 
 // Site is the node that a call runs on, and the coins that it flips.
@@ -64,16 +65,25 @@ func NewAsync[S, M comparable](algorithm model.Async[S, M]) (*Async, error) {
 		return nil, err
 	}
 	knows := algorithm.Knows()
+	open := func(at Site) *outbox[M] {
+		return &outbox[M]{node: newNode(knows, at.Instance, at.Position, at.Coins), at: at, box: boxMessage}
+	}
 	handle := func(at Site, handler func(model.Outbox[M]) S) (Value, []Sent) {
-		out := &outbox[M]{node: newNode(knows, at.Instance, at.Position, at.Coins), at: at, box: boxMessage}
+		out := open(at)
 		state := boxState(handler(out))
 		return state, out.sent
 	}
+	hasFloats, _ := value.CheckType(reflect.TypeFor[S]())
 	p := &Async{
 		signature: Signature{Kind: KindAsync, Knows: knows, State: reflect.TypeFor[S](), Message: reflect.TypeFor[M]()},
 		Start:     func(at Site) (Value, []Sent) { return handle(at, algorithm.Start) },
 		Receive: func(at Site, state Value, from model.Port, message Value) (Value, []Sent) {
-			return handle(at, func(out model.Outbox[M]) S { return algorithm.Receive(state.(S), from, message.(M), out) })
+			out := open(at)
+			// Most messages change nothing, and that needs no new box. With floats, == would take -0 for 0.
+			if next := algorithm.Receive(state.(S), from, message.(M), out); hasFloats || next != state.(S) {
+				state = boxState(next)
+			}
+			return state, out.sent
 		},
 		Restart: func(at Site, state Value) (Value, []Sent) {
 			if !hasRestart {

@@ -60,12 +60,22 @@ func (p *Async) lower(y *System, l *lowering) {
 
 // handler binds one of the algorithm's functions to a node.
 func (r asyncRules) handler(name string, a Action, run func(Site, *lts.Input) (Value, []Sent)) *lts.Handler {
+	label := *a.label()
+	label.Action = nil
 	h := flipping(name, a.Node, func(in *lts.Input, coins *Coins) lts.Reaction {
-		action := a
-		if a.Verb == Deliver {
-			action.Message = in.Messages[0]
+		var reaction lts.Reaction
+		if in.Trial != nil {
+			reaction.Label = &trialOf(in).label
+			*reaction.Label = label
+		} else {
+			whole := &struct {
+				lts.Label
+				action Action
+			}{label, a}
+			if reaction.Label, whole.Action = &whole.Label, &whole.action; a.Verb == Deliver {
+				whole.action.Message = in.Messages[0]
+			}
 		}
-		reaction := lts.Reaction{Label: action.label()}
 		at := Site{Instance: &r.sys.instance, Position: a.Node, Coins: coins, Emitted: &reaction.Emitted, Searching: in.Searching}
 		if reaction.Local, reaction.Sent = run(at, in); r.Unordered && r.Roles != nil {
 			slices.SortFunc(reaction.Sent, compareSent)

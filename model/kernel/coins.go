@@ -125,10 +125,18 @@ func (c *Coins) fitsScript() bool { return !c.strict || slices.Equal(c.script, c
 // function once in the body of the loop: its flips decide what comes next.
 func AllCoins() iter.Seq[*Coins] {
 	return func(yield func(*Coins) bool) {
-		for coins := new(Coins); yield(coins) && coins.turn > 0; {
-			coins = &Coins{script: append(slices.Clone(coins.flipped[:coins.turn-1]), coins.turnTo)}
+		for coins := new(Coins); coins != nil && yield(coins); {
+			coins = coins.following()
 		}
 	}
+}
+
+// following returns the coins for the next way that some flips can fall, or nil after the last.
+func (c *Coins) following() *Coins {
+	if c.turn == 0 {
+		return nil
+	}
+	return &Coins{script: append(slices.Clone(c.flipped[:c.turn-1]), c.turnTo)}
 }
 
 // jointOdds returns the odds of some reactions in a row. Mostly they are those of the outcome before, which it then shares.

@@ -135,7 +135,14 @@ func flipping(name string, node int, call func(*lts.Input, *Coins) lts.Reaction)
 			return
 		}
 		var action any
-		for coins := range AllCoins() {
+		var first *Coins
+		if in.Trial == nil {
+			first = new(Coins)
+		} else {
+			first = &trialOf(in).coins
+			*first = Coins{}
+		}
+		for coins := first; coins != nil; coins = coins.following() {
 			reaction := run(in, coins)
 			if action = cmp.Or(action, reaction.Action); len(coins.flipped) > 0 {
 				label := *reaction.Label
@@ -146,6 +153,19 @@ func flipping(name string, node int, call func(*lts.Input, *Coins) lts.Reaction)
 			}
 		}
 	}}
+}
+
+// trial is what a handler keeps in lts.Input.Trial.
+type trial struct {
+	label lts.Label
+	coins Coins
+}
+
+func trialOf(in *lts.Input) *trial {
+	if *in.Trial == nil {
+		*in.Trial = new(trial)
+	}
+	return (*in.Trial).(*trial)
 }
 
 // atEachNode returns a handler for each node that only gives it a state.

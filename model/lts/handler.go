@@ -45,6 +45,9 @@ type Input struct {
 	Searching bool
 	Want      any
 	Draw      func(n int) int
+	// Trial, if set, says that the caller reads only what a reaction does, and only until yield returns. A handler may then
+	// leave out the Action, and keep there what it would allocate for each call.
+	Trial *any
 }
 
 // Reaction is one way in which a handler answers its input.

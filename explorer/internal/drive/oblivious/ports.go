@@ -3,6 +3,7 @@ package oblivious
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
@@ -142,65 +143,103 @@ type place struct {
 	position int
 }
 
-type handler func(at kernel.Site) (kernel.Value, []kernel.Sent)
+func (c *handlerCall) make(program *kernel.Async, at kernel.Site) (kernel.Value, []kernel.Sent) {
+	switch c.verb {
+	case kernel.Start:
+		return program.Start(at)
+	case kernel.Deliver:
+		return program.Receive(at, c.state, at.Instance.Network.Link(c.link).ToPort, c.message)
+	case kernel.Timeout:
+		return program.Timeout(at, c.state)
+	default:
+		return program.Restart(at, c.state)
+	}
+}
 
 // watchAsync requires that, under every numbering of a node's ports, each handler returns the same state and sends the
 // same on each link.
 func (w *watcher) watchAsync(program *kernel.Async) *kernel.Async {
 	var tried kernel.Memo[handlerCall, bool]
 	var numberings kernel.Memo[place, []*model.Network]
-	run := func(at kernel.Site, call handlerCall, handle handler) (kernel.Value, []kernel.Sent) {
+	run := func(at kernel.Site, call handlerCall) (kernel.Value, []kernel.Sent) {
 		flips := len(at.Coins.Flipped())
-		state, sent := handle(at)
+		state, sent := call.make(program, at)
 		if !w.blind() {
 			return state, sent
 		}
+		const mostPlaces, cheaperThanMemo = 256, 2
 		call.place, call.instance = place{at.Instance.Network, at.Position}, at.Instance
-		if len(at.Coins.Flipped()) > flips || !tried.Get(call, mostCalls, func() bool {
-			const mostPlaces = 256
-			nets := numberings.Get(call.place, mostPlaces, func() []*model.Network { return call.renumberings(w.effort.numberings) })
-			return nets != nil && survives(func() bool { return handlesAlike(at, nets[1:], handle, state, sent) })
-		}) {
+		nets := numberings.Get(call.place, mostPlaces, func() []*model.Network { return call.renumberings(w.effort.numberings) })
+		alike := func() bool { return len(nets) == 1 || repeat(repetition{program, call, at, nets[1:], state, sent}) }
+		if len(at.Coins.Flipped()) > flips || nets == nil || len(nets) <= cheaperThanMemo && !alike() ||
+			len(nets) > cheaperThanMemo && !tried.Get(call, mostCalls, alike) {
 			w.tellsPorts()
 		}
 		return state, sent
 	}
 	watched := *program
-	watched.Start = func(at kernel.Site) (kernel.Value, []kernel.Sent) {
-		return run(at, handlerCall{verb: kernel.Start}, program.Start)
-	}
+	watched.Start = func(at kernel.Site) (kernel.Value, []kernel.Sent) { return run(at, handlerCall{verb: kernel.Start}) }
 	watched.Receive = func(at kernel.Site, state kernel.Value, from model.Port, message kernel.Value) (kernel.Value, []kernel.Sent) {
-		link := at.Instance.Network.In(at.Position)[from]
-		return run(at, handlerCall{verb: kernel.Deliver, state: state, message: message, link: link},
-			func(at kernel.Site) (kernel.Value, []kernel.Sent) {
-				return program.Receive(at, state, at.Instance.Network.Link(link).ToPort, message)
-			})
+		return run(at, handlerCall{verb: kernel.Deliver, state: state, message: message, link: at.Instance.Network.In(at.Position)[from]})
 	}
-	ofState := func(verb kernel.Verb, handle *func(kernel.Site, kernel.Value) (kernel.Value, []kernel.Sent)) {
-		if original := *handle; original != nil {
-			*handle = func(at kernel.Site, state kernel.Value) (kernel.Value, []kernel.Sent) {
-				return run(at, handlerCall{verb: verb, state: state},
-					func(at kernel.Site) (kernel.Value, []kernel.Sent) { return original(at, state) })
-			}
+	ofState := func(verb kernel.Verb) func(kernel.Site, kernel.Value) (kernel.Value, []kernel.Sent) {
+		return func(at kernel.Site, state kernel.Value) (kernel.Value, []kernel.Sent) {
+			return run(at, handlerCall{verb: verb, state: state})
 		}
 	}
-	ofState(kernel.Timeout, &watched.Timeout)
-	ofState(kernel.Restart, &watched.Restart)
+	if watched.Restart = ofState(kernel.Restart); program.Timeout != nil {
+		watched.Timeout = ofState(kernel.Timeout)
+	}
 	return &watched
 }
 
-func handlesAlike(at kernel.Site, nets []*model.Network, handle handler, state kernel.Value, sent []kernel.Sent) bool {
+// repetition is a call with its result, and the networks on which that must be the same.
+type repetition struct {
+	program *kernel.Async
+	call    handlerCall
+	at      kernel.Site
+	nets    []*model.Network
+	state   kernel.Value
+	sent    []kernel.Sent
+}
+
+// repeater holds all that a repetition would allocate.
+type repeater struct {
+	repetition
+	instance model.Instance
+	coins    kernel.Coins
+	alike    bool
+	run      func()
+}
+
+var repeaters = sync.Pool{New: func() any {
+	r := new(repeater)
+	r.run = r.compare
+	return r
+}}
+
+func repeat(job repetition) (alike bool) {
+	r := repeaters.Get().(*repeater)
+	defer repeaters.Put(r)
+	r.repetition, r.instance, r.coins = job, *job.at.Instance, kernel.Coins{}
+	r.at.Instance, r.at.Coins = &r.instance, &r.coins
+	return kernel.Guard(r.run) == nil && r.alike
+}
+
+func (r *repeater) compare() {
 	byLink := func(sent []kernel.Sent) []kernel.Sent {
+		if len(sent) < 2 {
+			return sent
+		}
 		return slices.SortedStableFunc(slices.Values(sent), func(a, b kernel.Sent) int { return a.Link - b.Link })
 	}
-	instance, want := *at.Instance, byLink(sent)
-	at.Instance, at.Coins = &instance, new(kernel.Coins)
-	for _, instance.Network = range nets {
-		if again, sentAgain := handle(at); again != state || !slices.Equal(byLink(sentAgain), want) || len(at.Coins.Flipped()) > 0 {
-			return false
+	want := byLink(r.sent)
+	for _, r.instance.Network = range r.nets {
+		again, sent := r.call.make(r.program, r.at)
+		if r.alike = again == r.state && slices.Equal(byLink(sent), want) && len(r.coins.Flipped()) == 0; !r.alike {
+			return
 		}
 	}
-	return true
 }
 
 // renumberings returns the network under every numbering of one node's ports, its own first. It returns nil if there

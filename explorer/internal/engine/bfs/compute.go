@@ -104,7 +104,9 @@ func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable
 		}
 		summary = w.pack(group, slots, steps, busy || err != nil)
 	default:
-		if group > 0 {
+		if group >= subjectFirst && w.reducer.Canonical != nil {
+			reusable = w.findRepresentative(group-subjectFirst, state)
+		} else if group > 0 {
 			summary = w.revise(group, state)
 		} else {
 			summary, reusable = w.reduce(state)

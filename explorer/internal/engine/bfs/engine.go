@@ -280,7 +280,7 @@ func (e *Engine) pays() bool {
 	if reducer.Stale != nil && !e.Idle {
 		depth = e.Sure - 1
 	}
-	return reducer.Pays(Work{depth, e.visited.Len(), e.transitions + e.pending, e.Wasted, depth == e.depth && e.Doubt == 0, &e.Weighed})
+	return reducer.Pays(Work{depth, e.visited.Len(), e.transitions + e.pending, e.Wasted, e.Passes, depth == e.depth && e.Doubt == 0, &e.Weighed})
 }
 
 // startOver forgets every state.
@@ -296,7 +296,8 @@ func (e *Engine) startOver(h history) {
 }
 
 func (e *Engine) expandLevel() {
-	if e.commuting == noPairs && e.current.count >= largeLevel {
+	// Renaming changes the order of the groups, on which the commuting pairs rest.
+	if e.commuting == noPairs && e.current.count >= largeLevel && e.workers[0].reducer.Canonical == nil {
 		e.commuting = newCommutingPairs()
 	}
 	into, carried := &e.next, e.now

@@ -60,7 +60,7 @@ func (w *worker) test(c *cache, op operation, keys []uint64) []uint16 {
 // expand delivers the successors of the loaded states, but for those that are left to flush.
 func (w *worker) expand() {
 	count := len(w.states) / w.width
-	for i := 0; w.reduces() && i < count && !w.e.Interrupted(); i++ {
+	for i := 0; w.unpacked() && i < count && !w.e.Interrupted(); i++ {
 		summary, _ := w.compute(opReduce, w.state(i))
 		w.emitComputed(i, summary)
 	}
@@ -74,13 +74,9 @@ func (w *worker) expand() {
 		case group.Gate != nil:
 			chosen = w.sieve(w.states, caches.gate.mask, 0, w.chosen)
 		}
-		if w.dropping.caches == nil || w.e.Idle {
-			w.expandGroup(index, chosen)
-			continue
-		}
-		w.dropping.links = w.dropping.near[index]
+		w.dropping.group = index
 		w.expandGroup(index, chosen)
-		w.dropPacked()
+		w.settle()
 	}
 	// A state that was passed over must not be taken for an end.
 	if w.e.halted() {
@@ -163,10 +159,7 @@ next:
 }
 
 func (w *worker) flush() {
-	if w.dropping.caches != nil && !w.e.Idle {
-		w.dropPacked()
-	}
-	if len(w.out.words) > 0 {
+	if w.settle(); len(w.out.words) > 0 {
 		w.deliver()
 		w.out.clear()
 	}

@@ -129,9 +129,12 @@ func (w *worker) exists(op operation) bool {
 	case opJudge:
 		subjects = 1 + len(w.e.watches)
 	case opReduce:
-		if subjects = 1; w.reducer.Stale != nil {
-			subjects = subjectKeep + len(w.dropping.caches)
+		if subject := int(op / operations); subject < subjectFirst {
+			return op >= 0 && (subject == 0 || w.reducer.Stale != nil)
+		} else if w.reducer.Canonical == nil || w.unpacked() {
+			subjects = len(w.dropping.caches)
 		}
+		subjects += subjectFirst
 	case opViews:
 		subjects = w.e.tables.Nodes()
 	case opAppend:

@@ -22,8 +22,18 @@ type packer struct {
 	shared *layout
 	// places holds the positions of each slot's bits, lowest first.
 	places [][]uint32
+	// owners is by bit.
+	owners []owner
 	bits   int
+	// codes holds, by slot, the packed form of each small number.
+	codes [][]code
 }
+
+// code is as many words as the processor can gather in its registers.
+type code [4]uint64
+
+// owner says what a bit of a packed state is worth, and in which slot.
+type owner struct{ slot, weight uint32 }
 
 func wordsFor(bits int) int { return max(1, (bits+63)/64) }
 
@@ -36,8 +46,9 @@ func (p *packer) update(slot int, number uint32) {
 		l.owners = append(l.owners, slot)
 	}
 	for ; p.bits < len(l.owners); p.bits++ {
-		owner := l.owners[p.bits]
-		p.places[owner] = append(p.places[owner], uint32(p.bits))
+		slot := l.owners[p.bits]
+		p.owners = append(p.owners, owner{uint32(slot), 1 << len(p.places[slot])})
+		p.places[slot] = append(p.places[slot], uint32(p.bits))
 	}
 }
 
@@ -83,6 +94,55 @@ func (p *packer) unpack(state []uint64, slots []int, into tables.Vector) {
 			}
 		}
 		into[slot] = uint32(number)
+	}
+}
+
+// unpackAll sets a whole vector.
+func (p *packer) unpackAll(state []uint64, into tables.Vector) {
+	clear(into)
+	for i, word := range state {
+		for ; word != 0; word &= word - 1 {
+			o := p.owners[64*i+bits.TrailingZeros64(word)]
+			into[o.slot] |= o.weight
+		}
+	}
+}
+
+// packAll packs a whole vector into a state. It fails if that has too few words.
+func (p *packer) packAll(v tables.Vector, into []uint64) (fits bool) {
+	clear(into)
+	if p.codes == nil {
+		p.codes = make([][]code, len(v))
+	}
+	var a, b, c, d uint64
+	fits = true
+	for slot, codes := range p.codes[:len(v)] {
+		if number := v[slot]; int(number) < len(codes) {
+			found := &codes[number]
+			a, b, c, d = a|found[0], b|found[1], c|found[2], d|found[3]
+		} else if fits = p.flip(into, slot, number) && fits; len(into) <= len(code{}) {
+			p.encode(slot, number)
+		}
+	}
+	for i, word := range (code{a, b, c, d}) {
+		if i < len(into) {
+			into[i] |= word
+		} else if word != 0 {
+			return false
+		}
+	}
+	return fits
+}
+
+// encode extends a slot's codes towards a number.
+func (p *packer) encode(slot int, number uint32) {
+	const mostCodes = 1 << 15
+	for next := len(p.codes[slot]); next <= min(int(number), mostCodes/len(p.codes)); next++ {
+		var added code
+		if !p.flip(added[:], slot, uint32(next)) {
+			return
+		}
+		p.codes[slot] = append(p.codes[slot], added)
 	}
 }
 

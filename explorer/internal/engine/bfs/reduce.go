@@ -22,11 +22,11 @@ type reduction struct {
 // reduce is the operation that gives the steps that the Reducer keeps.
 func (w *worker) reduce(state []uint64) (summary uint64, clean bool) {
 	r := &w.reduction
-	w.unpack(state, w.e.everySlot, w.vector)
+	w.unpackAll(state, w.vector)
 	steps, ended, err := w.evaluator.Successors(w.vector)
 	r.steps, r.taken = steps, r.taken[:0]
 	if err == nil {
-		err = kernel.Guard(w.choose)
+		err = kernel.Guard(w.guarded.choose)
 	}
 	return w.pack(tables.None, w.e.everySlot, r.taken, !ended || err != nil), w.inspect(state, steps, err)
 }
@@ -37,9 +37,6 @@ func (w *worker) choose() {
 	r.canonical = slices.Grow(r.canonical[:0], len(r.steps)*len(w.vector))
 	if w.reducer.Stale != nil {
 		w.reducer.Stale.Record(w.vector, r.steps)
-	}
-	if w.reducer.Inspect != nil && !w.e.walkingBack {
-		w.reducer.Inspect(w.vector, r.steps)
 	}
 	var ample []int
 	if w.reducer.Ample != nil && !w.e.walkingBack {

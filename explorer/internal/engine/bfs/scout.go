@@ -11,8 +11,8 @@ import (
 // then costs a short pass, not a whole one. It is a best-first width search (Lipovetzky and Geffner, 2017): it goes on only
 // from states that show something new. It judges nothing, and what it drops commits no pass.
 type scout struct {
-	// seen holds pairs of slots with their values.
-	seen map[[3]uint32]struct{}
+	// seen holds pairs of values, for each pair of slots that offer looks at.
+	seen []tables.Memo
 	// open holds first the states that give a node a message it never had in that state, and then those with a new pair.
 	open [2][]tables.Vector
 	// expanded counts the states taken, and fruitful is the count when the first list last had one.
@@ -28,8 +28,13 @@ func (e *Engine) sendScout() (finished, refuted bool) {
 	w := e.workers[0]
 	for !e.scout.done && !e.halted() {
 		perState := scoutPrice
-		if w.reduces() {
+		if w.unpacked() {
 			perState /= 8
+		} else if w.reducer.Canonical != nil {
+			perState /= 4
+		}
+		if e.Doubt > 0 && e.request.MaxStates == 0 { // The pass now serves only to learn, at which the scout is better.
+			perState = max(1, perState/doubtGrowth/2)
 		}
 		if (e.scout.expanded+scoutBatch)*perState > e.Wasted+e.transitions+e.pending {
 			break
@@ -43,12 +48,11 @@ func (e *Engine) sendScout() (finished, refuted bool) {
 // runScout takes a batch of states.
 func (w *worker) runScout() (refuted bool) {
 	e, s, stale := w.e, &w.e.scout, w.reducer.Stale
-	e.restored.Add(e.tables.Coverage())
 	stale.Scout(true)
-	defer e.tables.ForgetCoverage()
+	defer w.evaluator.Aside()()
 	defer stale.Scout(false)
 	if s.seen == nil {
-		s.seen = map[[3]uint32]struct{}{}
+		s.seen = make([]tables.Memo, 2*e.tables.Links()+e.tables.Nodes()*(e.tables.Nodes()+3)/2)
 		_ = w.evaluator.Starts(func(step tables.Step) bool { w.offer(nil, step); return len(s.open[0]) < int(scoutBatch) })
 	}
 	for range scoutBatch {
@@ -84,26 +88,24 @@ func (w *worker) offer(from tables.Vector, step tables.Step) {
 	}
 	t, s, v, rank := w.e.tables, &w.e.scout, step.To, len(w.e.scout.open)
 	w.represent(from, v)
-	show := func(worth, process, slot int, value uint32) {
-		key := [3]uint32{uint32((slot*t.Nodes()+process)*len(s.open) + worth), v[process], value}
-		if _, known := s.seen[key]; !known {
-			const size = 32
-			s.seen[key], rank = struct{}{}, min(rank, worth)
-			t.Charge(size)
+	show := func(worth, pair, process int, value uint32) {
+		if _, added := s.seen[pair].At(v[process], value); added {
+			rank = min(rank, worth)
+			t.Charge(tables.MemoBytes)
 		}
 	}
 	for link, ends := range t.Rules().Links {
-		if slot := t.ChannelSlot(link); v[slot] != 0 {
-			for _, head := range t.Heads(link, v[slot]) {
-				show(0, ends.To, slot, head)
+		if queue := v[t.ChannelSlot(link)]; queue != 0 {
+			for _, head := range t.Heads(link, queue) {
+				show(0, 2*link, ends.To, head)
 			}
-			show(1, ends.To, slot, v[slot])
+			show(1, 2*link+1, ends.To, queue)
 		}
 	}
+	pair := 2 * t.Links()
 	for process := range t.Nodes() {
-		show(0, process, process, 0)
-		for other := process + 1; other <= t.ControlSlot(); other++ {
-			show(1, process, other, v[other])
+		for other := process; other <= t.ControlSlot(); other, pair = other+1, pair+1 {
+			show(min(other-process, 1), pair, process, v[other])
 		}
 	}
 	if rank < len(s.open) {

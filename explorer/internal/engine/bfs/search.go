@@ -16,15 +16,14 @@ import (
 // Reducer shrinks the graph for one worker. Any function may be nil. They may panic with the user's code, and their
 // results must depend only on values, never on their numbers.
 type Reducer struct {
-	// Inspect sees every state that is expanded, ends included, before Ample does.
-	Inspect func(from tables.Vector, steps []tables.Step)
 	// Ample returns the indices of the steps to take from a state, or nil for all. Seen reports whether a step is pruned
 	// or leads to a state of this level or an earlier one, however the workers are scheduled: the cycle proviso asks
-	// for a chosen step that is not. Ample must not ask the evaluator for steps.
+	// for a chosen step that is not. Ample must not ask the evaluator for steps. It needs all of a state's steps at once, and so
+	// rules out the step caches.
 	Ample func(from tables.Vector, steps []tables.Step, seen func(step int) bool) []int
 	// Canonical replaces a state by the representative of its class, which is the same for all its members.
 	Canonical func(v tables.Vector)
-	// Stale drops messages, before Canonical. By itself it leaves the states packed, and so costs little.
+	// Stale drops messages, before Canonical.
 	Stale Stale
 	// Pays is asked after each level, of the first worker's Reducer alone. If it says no, the search ends in [ErrUnpaid].
 	Pays func(Work) bool
@@ -36,6 +35,8 @@ type Work struct {
 	// transitions of the earlier ones.
 	Depth                       int
 	States, Transitions, Wasted uint64
+	// Passes counts the earlier ones.
+	Passes int
 	// Deepest says that the level just expanded is at that depth.
 	Deepest bool
 	// Memo is a number of the Reducer's own, at first 0, that snapshots keep.

@@ -33,8 +33,8 @@ const (
 	subjectLearn = 1 + iota
 	subjectRestart
 	subjectScout
-	// subjectKeep is that of the first link.
-	subjectKeep
+	// subjectFirst is that of dropping from the first link or, under symmetry, of renaming a successor of the first group.
+	subjectFirst
 )
 
 // learning is how far the passes have come.
@@ -43,8 +43,9 @@ type learning struct {
 	Doubt uint64
 	// Sure is the number of levels that some pass covered before it was refuted.
 	Sure int
-	// Wasted counts the transitions of the earlier passes.
+	// Wasted counts the transitions of the earlier passes, and Passes those.
 	Wasted  uint64
+	Passes  int
 	Weighed uint64
 	// Idle says that a packed search has stopped looking for stale messages, having found none.
 	Idle bool
@@ -64,7 +65,7 @@ func (e *Engine) explore() reason {
 		if e.Doubt == 0 || why < complete {
 			return why
 		}
-		e.Wasted, e.Doubt = e.Wasted+e.transitions+e.pending, 0
+		e.Wasted, e.Passes, e.Doubt = e.Wasted+e.transitions+e.pending, e.Passes+1, 0
 		e.startOver(history{budget: e.history.budget})
 		if e.workers[0].compute(opReduce.of(subjectRestart), make([]uint64, e.workers[0].width)); e.halted() {
 			return reason(e.halt.Load())
@@ -92,7 +93,7 @@ func (e *Engine) learn() bool {
 	if e.lastLevel.Load() || e.later != nil || e.next.count+e.waiting.count == 0 {
 		return false
 	}
-	if e.Idle = e.request.Thrifty && !w.reduces() && e.transitions > patience && e.Wasted == 0 && !w.reducer.Stale.Dropped(); e.Idle {
+	if e.Idle = e.request.Thrifty && !w.unpacked() && w.reducer.Canonical == nil && e.transitions > patience && e.Wasted == 0 && !w.reducer.Stale.Dropped(); e.Idle {
 		return false
 	}
 	scouted, refuted := e.sendScout()
@@ -102,7 +103,7 @@ func (e *Engine) learn() bool {
 	return e.Doubt > 0 && !e.halted() && (scouted || e.visited.Len() >= doubtGrowth*e.Doubt)
 }
 
-// revise is the operation of every subject but 0.
+// revise is the operation of every subject that concerns stale messages.
 func (w *worker) revise(subject int, state []uint64) (summary uint64) {
 	stale := w.reducer.Stale
 	err := kernel.Guard(func() {
@@ -119,7 +120,7 @@ func (w *worker) revise(subject int, state []uint64) (summary uint64) {
 			_ = w.starts(func(tables.Vector) bool { return true }) // Listing them again reports an error.
 			w.evaluator.Order()
 		default:
-			link := subject - subjectKeep
+			link := subject - subjectFirst
 			w.unpack(state, w.dropping.caches[link].slots, w.vector)
 			summary = uint64(stale.Keep(link, w.vector))
 		}
@@ -132,9 +133,9 @@ func (w *worker) revise(subject int, state []uint64) (summary uint64) {
 type dropping struct {
 	// caches holds for each link the deltas that do it.
 	caches []cache
-	// near lists, by group, the links on which its steps can make a message stale, and links those of the group at hand.
+	// near lists, by group, the links on which its steps can make a message stale. Group is the one at hand.
 	near  [][]int
-	links []int
+	group int
 	// masked is the number of bits that the masks know of, and guesses the engine's count when the caches were made.
 	masked, guesses int
 }
@@ -142,7 +143,7 @@ type dropping struct {
 func (w *worker) makeDropCaches() {
 	t := w.e.tables
 	w.dropping = dropping{near: w.dropping.near, guesses: w.e.guesses}
-	if w.reducer.Stale == nil || w.reduces() {
+	if w.reducer.Stale == nil || w.unpacked() {
 		return
 	}
 	d, rules := &w.dropping, t.Rules()
@@ -164,12 +165,23 @@ func (w *worker) makeDropCaches() {
 	}
 }
 
+// settle turns the successors that were added since it last ran into the states that the search keeps for them.
+func (w *worker) settle() {
+	switch {
+	case w.unpacked():
+	case w.reducer.Canonical != nil:
+		w.renamePacked()
+	case w.reducer.Stale != nil && !w.e.Idle:
+		w.dropPacked()
+	}
+}
+
 // dropPacked drops the stale messages of the successors that were added since it last ran. If it cannot, the level is to
 // be expanded again, and it drops the successors.
 func (w *worker) dropPacked() {
 	d, states := &w.dropping, w.out.words[w.out.settled:]
 	w.out.settled = len(w.out.words)
-	for _, link := range d.links {
+	for _, link := range d.near[d.group] {
 		// Unlike the states of a level, their successors may have bits that were added during it.
 		for i := 0; d.masked != w.bits && i < len(d.caches); i++ {
 			w.mask(d.caches[i].slots, d.caches[i].mask)
@@ -178,7 +190,7 @@ func (w *worker) dropPacked() {
 		c := &d.caches[link]
 		for next := w.replace(c, states, 0); next*w.width < len(states); next = w.replace(c, states, next) {
 			state, slot := states[next*w.width:][:w.width], c.slots[1]
-			kept, _ := w.compute(opReduce.of(subjectKeep+link), state)
+			kept, _ := w.compute(opReduce.of(subjectFirst+link), state)
 			delta := c.store(state, w.cacheBytes)
 			clear(delta)
 			if !w.cutShort && !w.flip(delta, slot, w.vector[slot]^uint32(kept)) {

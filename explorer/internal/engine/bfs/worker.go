@@ -27,8 +27,10 @@ type worker struct {
 	deliver func()
 	// expandGroup deals with a group's steps from some of the loaded states.
 	expandGroup func(group int, chosen []uint16)
-	buffers     *buffers
-	next        frontier
+	// guarded holds method values, each of which would otherwise be allocated for every state.
+	guarded struct{ rename, choose func() }
+	buffers *buffers
+	next    frontier
 	// now is the worst that this level's states show, and later the worst of the steps from them.
 	now, later  *candidate
 	notes       notes
@@ -49,6 +51,8 @@ type worker struct {
 	widened   []uint64
 	reduction reduction
 	dropping  dropping
+	// representative is the latest that was found for a packed state.
+	representative []uint64
 	// passes is the engine's count when the caches were made. They would hide from a new pass what it covers.
 	passes int
 }
@@ -85,6 +89,7 @@ func newWorker(e *Engine) *worker {
 		w.reducer = e.reduce(w.evaluator)
 		w.evaluator.Commit()
 	}
+	w.guarded.rename, w.guarded.choose = w.rename, w.choose
 	w.buffers = spareBuffers.Get().(*buffers)
 	w.deliver, w.expandGroup, w.out = w.enqueue, w.followGroup, w.buffers.out
 	return w
@@ -104,9 +109,8 @@ func (w *worker) retire() {
 	spareBuffers.Put(w.buffers)
 }
 
-func (w *worker) reduces() bool {
-	return w.reducer.Inspect != nil || w.reducer.Ample != nil || w.reducer.Canonical != nil
-}
+// unpacked reports whether states are expanded one at a time, without the step caches.
+func (w *worker) unpacked() bool { return w.reducer.Ample != nil }
 
 // prepare brings the masks up to date. Once in a level is enough: its states have no bit that was added during it.
 func (w *worker) prepare() {
@@ -143,8 +147,9 @@ func (w *worker) makeCaches() {
 	w.commuting, w.factoring, w.passes = w.e.commuting, factoring{}, w.e.passes
 	w.width, w.loops, w.channels = w.e.width, loopsFor(w.e.width), make([]uint64, w.e.width)
 	w.judged, w.groups, w.viewClasses = newCache(w.e.tables.JudgedSlots(), w.width, w.width+1), nil, nil
+	w.representative = make([]uint64, w.width)
 	w.cacheBytes = w.e.cacheBytes / (len(w.e.tables.Groups()) + 1)
-	if !w.reduces() {
+	if !w.unpacked() {
 		for _, group := range w.e.tables.Groups() {
 			w.groups = append(w.groups, groupCaches{
 				gate: newCache(group.Gate, w.width, w.width+1), steps: newCache(group.Slots, w.width, stepStride(w.width)),

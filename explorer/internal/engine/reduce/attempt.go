@@ -53,7 +53,7 @@ func (a *attempt) run(ctx context.Context, request job.Search) (job.Outcome, err
 	known, g := a.unrenamed, (*group)(nil)
 	if a.Symmetry {
 		known, g, a.audit = a.symmetry.values, a.symmetry.group, a.symmetry.newAudit()
-		if request.Snapshots != nil && request.Snapshots.Resume() != nil {
+		if t.Audit(a.audit); request.Snapshots != nil && request.Snapshots.Resume() != nil {
 			a.audit.most = math.MaxInt // What was stored has passed before.
 		}
 	}
@@ -78,7 +78,9 @@ func (a *attempt) reducer(ctx context.Context, evaluator *tables.Evaluator) bfs.
 		if a.Symmetry {
 			a.audit.most = mostAudited + auditedPerStep*int(work.Wasted+work.Transitions)
 		}
-		if a.Thrifty {
+		if a.Symmetry && a.audit.singled() {
+			a.unpaid = errAsymmetric
+		} else if a.Thrifty {
 			a.unpaid = a.weigh(ctx, work)
 		}
 		return a.unpaid == nil
@@ -94,8 +96,7 @@ func (a *attempt) reducer(ctx context.Context, evaluator *tables.Evaluator) bfs.
 	}
 	if a.Symmetry {
 		c := a.audit.newCanon(evaluator)
-		reducer.Canonical, reducer.Inspect = c.canonical, a.audit.newAuditor(evaluator).state
-		if !a.System.Rules().Local() {
+		if reducer.Canonical = c.canonical; !a.System.Rules().Local() {
 			reducer.Ample = func(from tables.Vector, steps []tables.Step, _ func(int) bool) []int { return c.distinct(from, steps) }
 		}
 	}

@@ -1,12 +1,10 @@
 package reduce
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"sync/atomic"
 
-	"github.com/recount-checker/recount/explorer/internal/store/tables"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/lts"
 	"github.com/recount-checker/recount/properties/judge"
@@ -21,7 +19,7 @@ type symmetry struct {
 
 // audit checks, as the search goes, that the algorithm and the claims respect the group. The workers share it.
 //
-// It closes the search's calls under the group's generators, makes each call once, and compares it with its images. The
+// It closes the tables' memoised calls under the group's generators, makes each call once, and compares it with its images. The
 // generators alone, on the calls that the representatives make, would miss asymmetries.
 type audit struct {
 	*symmetry
@@ -32,15 +30,20 @@ type audit struct {
 	renamed map[uint32]bool
 	// most is how many calls may pass. It changes only between levels.
 	most int
-	// asymmetry stays set, so that no worker takes a call for passed after its audit failed.
-	asymmetry *kernel.ModelError
+	// positional is what a condition must not read.
+	positional judge.Reads
 }
 
 // A set of addresses alone can have 2^n renamings, so the audit is given up beyond so many calls, and more for each step.
 const mostAudited, auditedPerStep = 200_000, 8
 
 func (s *symmetry) newAudit() *audit {
-	return &audit{symmetry: s, passed: map[handlerCall]bool{}, renamed: map[uint32]bool{}, most: mostAudited}
+	a := &audit{symmetry: s, passed: map[handlerCall]bool{}, renamed: map[uint32]bool{}, most: mostAudited}
+	a.positional = judge.ReadsPositions | judge.ReadsExtremes
+	if slices.ContainsFunc(s.rules.Rules, func(r *lts.Rule) bool { return r.MayClose != nil && !r.Twin }) {
+		a.positional |= judge.ReadsInstance // That covers the severed links.
+	}
+	return a
 }
 
 // refuse ends the search, which must begin again without symmetry.
@@ -65,9 +68,6 @@ func (g *group) singled() bool {
 func (a *audit) require(first handlerCall, local, input kernel.Value, poll func()) {
 	a.Lock()
 	defer a.Unlock()
-	if a.asymmetry != nil {
-		panic(a.asymmetry)
-	}
 	if first.local, first.input = a.number(local), a.number(input); a.passed[first] {
 		return
 	}
@@ -102,10 +102,9 @@ func (a *audit) explain(s, image handlerCall, r *memoRenaming) {
 	if unjudged := (caller{a.group, a.values, nil}); s.condition != nil || a.correspond(unjudged.results(s), unjudged.results(image), r) {
 		a.refuse()
 	}
-	a.asymmetry = &kernel.ModelError{Cause: fmt.Sprintf("it is declared Symmetric, but %s does not treat nodes alike: "+
+	panic(&kernel.ModelError{Cause: fmt.Sprintf("it is declared Symmetric, but %s does not treat nodes alike: "+
 		"%s, once the nodes are renamed, is %s, yet the results do not correspond; look for a UID, a port kept in a "+
-		"state, or the order of NodeIDs, or else drop the declaration", s.handler.Name, a.describe(s), a.describe(image))}
-	panic(a.asymmetry)
+		"state, or the order of NodeIDs, or else drop the declaration", s.handler.Name, a.describe(s), a.describe(image))})
 }
 
 func (a *audit) describe(s handlerCall) string {
@@ -122,166 +121,42 @@ func (a *audit) describe(s handlerCall) string {
 	}
 }
 
-// auditor is one worker's part in an audit. It remembers by the tables' numbers what it has passed on.
-type auditor struct {
-	*audit
-	t         *tables.Tables
-	evaluator *tables.Evaluator
-	watches   []watch
-	// known holds, by rule, its process's state and its input.
-	known  []memo
-	scenes map[string]struct{}
-	key    []byte
-	// positional is what a condition must not read.
-	positional judge.Reads
+// Handler implements tables.Auditor.
+func (a *audit) Handler(h *lts.Handler, local, input kernel.Value, poll func()) {
+	a.require(handlerCall{handler: a.handlers[placeOf(h)]}, local, input, poll)
 }
 
-// watch is a claim on states, or on ends only.
-type watch struct {
-	premise, condition *watchedCondition
-	atEnds             bool
+// View implements tables.Auditor.
+func (a *audit) View(condition *judge.Condition, local kernel.Value, poll func()) {
+	a.require(handlerCall{condition: condition}, local, nil, poll)
 }
 
-type watchedCondition struct {
-	*tables.Condition
-	// addressed says, by position and state, whether the view holds an address: 0 is unknown, 1 no and 2 yes.
-	addressed [][]uint8
-	index     int
-}
-
-func (a *audit) newAuditor(evaluator *tables.Evaluator) *auditor {
-	t := evaluator.Tables()
-	w := &auditor{
-		audit: a, t: t, evaluator: evaluator, known: make([]memo, len(a.rules.Rules)), scenes: map[string]struct{}{},
-		positional: judge.ReadsPositions | judge.ReadsExtremes,
+// Check implements tables.Auditor. A check that only counts needs an audit only if a renaming can change what it counts.
+func (a *audit) Check(condition *judge.Condition, scene *judge.Scene, poll func()) {
+	if scene.Reads&a.positional != 0 {
+		a.refuse()
 	}
-	if slices.ContainsFunc(a.rules.Rules, func(r *lts.Rule) bool { return r.MayClose != nil && !r.Twin }) {
-		w.positional |= judge.ReadsInstance // That covers the severed links.
-	}
-	watched := func(c *judge.Condition, index int) *watchedCondition {
-		if c == nil {
-			return nil
-		}
-		return &watchedCondition{Condition: t.Condition(c), addressed: make([][]uint8, t.Nodes()), index: index}
-	}
-	for i, claim := range a.claims {
-		if claim.Condition != nil {
-			w.watches = append(w.watches, watch{watched(claim.Premise, 2*i), watched(claim.Condition, 2*i+1), claim.Kind == judge.End})
-		}
-	}
-	return w
-}
-
-func (w *auditor) isNew(rule int, local, input uint32) bool {
-	_, known := w.known[rule].get(join(local, input))
-	if !known {
-		w.known[rule].put(join(local, input), 0)
-		w.t.Charge(memoBytes)
-	}
-	return !known
-}
-
-func (w *auditor) submit(s handlerCall, local, input kernel.Value) {
-	w.require(s, local, input, w.evaluator.Poll)
-}
-
-// state audits every call of the user's code that expanding and judging a state makes.
-func (w *auditor) state(v tables.Vector, steps []tables.Step) {
-	if w.singled() {
-		w.refuse()
-	}
-	w.handlerCalls(v)
-	ended := !slices.ContainsFunc(steps, func(step tables.Step) bool { return step.Forced && !step.Idle })
-	for _, c := range w.watches {
-		if (ended || !c.atEnds) && (c.premise == nil || w.holds(c.premise, v)) {
-			w.holds(c.condition, v)
-		}
-	}
-}
-
-func (w *auditor) handlerCalls(v tables.Vector) {
-	control, shared := w.t.Control(v[w.t.ControlSlot()]), w.t.SharedSlot()
-	for i, r := range w.rules.Rules {
-		h := r.Handler
-		if h == nil || r.Twin || r.Takes != lts.None && v[w.t.ChannelSlot(r.Takes)] == 0 || r.Open != nil && !r.Open(control) {
-			continue
-		}
-		local, inputs := uint32(0), v[shared:shared+1]
-		if h.Process != lts.None {
-			local = v[h.Process]
-		}
-		if r.Takes != lts.None {
-			inputs = w.t.Heads(r.Takes, v[w.t.ChannelSlot(r.Takes)])
-		}
-		for _, input := range inputs {
-			if !w.isNew(i, local, input) {
-				continue
-			}
-			var state kernel.Value
-			if h.Process != lts.None {
-				state = w.t.Value(h.Process, local)
-			}
-			if s := (handlerCall{handler: w.handlers[placeOf(h)]}); r.Takes != lts.None {
-				w.submit(s, state, w.t.Message(r.Takes, input))
-			} else {
-				w.submit(s, state, w.t.Value(shared, input))
-			}
-		}
-	}
-}
-
-// holds judges a condition, and audits that it would say the same of every renaming of the state.
-func (w *auditor) holds(c *watchedCondition, v tables.Vector) bool {
-	holds, reads := w.evaluator.Holds(c.Condition, v)
-	if reads&w.positional != 0 {
-		w.refuse()
-	}
-	addressed := c.Shared != nil
-	for position, local := range v[:w.t.Nodes()] {
-		known := cell(&c.addressed[position], local)
-		if *known == 0 {
-			state := w.t.Value(position, local)
-			w.submit(handlerCall{condition: c.Condition.Condition}, state, nil)
-			*known = 1 + uint8(min(1, len(mentioned(c.View(state), w.t.Nodes()))))
-		}
-		addressed = addressed || *known == 2
-	}
-	if addressed && reads&judge.ReadsCrashed != 0 { // The audit of a check knows only the nodes that run.
-		w.refuse()
-	}
-	if addressed {
-		w.scene(c, v)
-	}
-	return holds
-}
-
-// scene audits a check whose views or shared value may hold addresses, and so change under a renaming.
-func (w *auditor) scene(c *watchedCondition, v tables.Vector) {
-	var input kernel.Value
-	shared := w.t.SharedSlot()
-	w.key = binary.AppendUvarint(w.key[:0], uint64(c.index))
-	if c.Shared != nil {
-		w.key, input = binary.AppendUvarint(w.key, uint64(v[shared])), w.t.Value(shared, v[shared])
-	}
-	running, numbers := make([]int, 0, 16), make([]uint32, 0, 16)
-	for position := range w.t.Nodes() {
-		if w.t.Control(v[w.t.ControlSlot()]).Status(position) != lts.Stopped {
-			running, numbers = append(running, position), append(numbers, w.evaluator.View(c.Condition, position, v[position]))
-		}
-	}
-	slices.Sort(numbers)
-	for _, number := range numbers {
-		w.key = binary.AppendUvarint(w.key, uint64(number))
-	}
-	if _, known := w.scenes[string(w.key)]; known {
+	if condition.Shared == nil && !a.changes(scene.Views) {
 		return
 	}
-	const overhead = 40
-	w.scenes[string(w.key)] = struct{}{}
-	w.t.Charge(len(w.key) + overhead)
-	views := make([]kernel.Value, len(running))
-	for i, position := range running {
-		views[i] = c.View(w.t.Value(position, v[position]))
+	if scene.Reads&judge.ReadsCrashed != 0 { // The audit of a check knows only the nodes that run.
+		a.refuse()
 	}
-	w.submit(handlerCall{checks: true, condition: c.Condition.Condition}, sortedList(views), input)
+	var running []kernel.Value
+	for position, view := range scene.Views {
+		if scene.Health[position] != kernel.Crashed {
+			running = append(running, view)
+		}
+	}
+	a.require(handlerCall{checks: true, condition: condition}, sortedList(running), scene.Shared, poll)
+}
+
+// changes reports whether some renaming changes one of the values.
+func (a *audit) changes(values []kernel.Value) bool {
+	a.Lock()
+	defer a.Unlock()
+	return slices.ContainsFunc(values, func(value kernel.Value) bool {
+		number := a.number(value)
+		return slices.ContainsFunc(a.values.generators, func(r *memoRenaming) bool { return a.image(r, number) != number })
+	})
 }

@@ -98,7 +98,7 @@ const (
 func compareResults(a, b result) int {
 	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.beyond, b.beyond),
 		slices.Compare(a.values[:], b.values[:]), slices.Compare(a.verdict[:], b.verdict[:]),
-		slices.CompareFunc(a.sent, b.sent, func(x, y letter) int { return cmp.Compare(join(x.link, x.message), join(y.link, y.message)) }))
+		slices.CompareFunc(a.sent, b.sent, func(x, y letter) int { return cmp.Or(cmp.Compare(x.link, y.link), cmp.Compare(x.message, y.message)) }))
 }
 
 // tidy puts results in one order. Of the order of messages it keeps only what matters: that on a FIFO link.
@@ -142,7 +142,7 @@ func (c caller) results(s handlerCall) (results []result) {
 		case h == nil:
 			results = []result{{values: [5]uint32{c.number(s.condition.View(local))}}}
 		case h.Ready == nil || h.Ready(local):
-			h.Run(&lts.Input{Local: local, Shared: input, Messages: []lts.Value{input}}, func(reaction lts.Reaction) bool {
+			h.Run(&lts.Input{Local: local, Shared: input, Messages: []lts.Value{input}, Trial: &c.trial}, func(reaction lts.Reaction) bool {
 				var emitted any
 				for _, emission := range reaction.Emitted {
 					emitted = pair{emission.Event, emitted}

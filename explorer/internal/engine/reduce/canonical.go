@@ -17,8 +17,9 @@ type canon struct {
 
 	state, best, candidate tables.Vector
 	found                  bool
-	parts                  []content
-	sorted                 []*form
+	// parts lists the slots of the state that some renaming can change.
+	parts  []part
+	sorted []*form
 	// order lists the positions class by class, and within a class by colour. Places is its first value.
 	order, places []int
 	swap, by      renaming
@@ -29,12 +30,17 @@ type canon struct {
 	chosen  []int
 }
 
+type part struct {
+	content
+	slot, number uint32
+}
+
 func (g *group) newCanon(evaluator *tables.Evaluator) *canon {
 	r := g.newRenamer(evaluator)
 	width := r.t.Width()
 	c := &canon{
 		renamer: r, classOf: make([]int, r.n), best: make(tables.Vector, width), candidate: make(tables.Vector, width),
-		sorted: make([]*form, r.n), places: slices.Concat(g.classes...), order: make([]int, r.n),
+		parts: make([]part, width), sorted: make([]*form, r.n), places: slices.Concat(g.classes...), order: make([]int, r.n),
 		swap: identity(r.n), by: identity(r.n), scratch: make([]uint64, r.n), repeats: make([]bool, r.n),
 	}
 	for _, class := range g.classes {
@@ -47,31 +53,24 @@ func (g *group) newCanon(evaluator *tables.Evaluator) *canon {
 
 // canonical replaces a state by its representative.
 func (c *canon) canonical(v tables.Vector) {
-	c.state, c.found = v, false
-	switch {
-	case c.rotations != nil:
-		c.found = true
+	if c.rotations == nil && c.readForms(v) {
+		c.sortForms(v)
+		return
+	}
+	c.readParts(v)
+	if c.found = c.rotations != nil; c.found {
 		copy(c.best, v)
 		for _, rotation := range c.rotations {
 			c.try(rotation)
 		}
-	case c.readForms(v):
-		c.sortForms(v)
-		return
-	default:
+	} else {
 		colours := c.row(0)
 		clear(colours)
-		c.parts = c.parts[:0]
-		for slot, number := range v {
-			if number == 0 && slot > c.n+1 {
-				continue
-			}
-			part := c.content(slot, number)
-			for i, position := range part.involved {
-				colours[position] += part.roles[i]
-			}
-			if len(part.involved) > 1 {
-				c.parts = append(c.parts, *part)
+		for i := range c.parts {
+			part := &c.parts[i].content
+			roles := c.rolesOf(part)
+			for i, position := range c.involved(part)[:len(roles)] {
+				colours[position] += roles[i]
 			}
 		}
 		c.descend(0)
@@ -79,17 +78,39 @@ func (c *canon) canonical(v tables.Vector) {
 	copy(v, c.best)
 }
 
+// readParts leaves out the empty queues, without a branch that could be mispredicted.
+func (c *canon) readParts(v tables.Vector) {
+	parts, count := c.parts[:len(v)], c.n+2
+	for slot, number := range v {
+		at := min(slot, count)
+		if parts[at].slot, parts[at].number = uint32(slot), number; slot >= c.n+2 {
+			count += int(min(number, 1))
+		}
+	}
+	c.state, c.parts = v, parts[:count]
+	for i := range c.parts {
+		part := &c.parts[i]
+		if known := c.contents[part.slot]; int(part.number) < len(known) && known[part.number].roles != 0 {
+			part.content = known[part.number]
+		} else {
+			part.content = *c.learn(int(part.slot), part.number)
+		}
+	}
+}
+
 // readForms fills sorted with the nodes' forms, class by class, if nothing in a state ties one node to another.
 func (c *canon) readForms(v tables.Vector) bool {
 	for slot := c.n; slot < len(v); slot++ {
-		if len(c.content(slot, v[slot]).involved) > 0 {
+		if slot > c.n+1 && v[slot] != 0 || slot <= c.n+1 && c.content(slot, v[slot]).count > 0 {
 			return false
 		}
 	}
 	for i, position := range c.places {
-		if c.sorted[i] = c.content(position, v[position]).form; c.sorted[i] == nil {
+		part := c.content(position, v[position])
+		if !part.alone {
 			return false
 		}
+		c.sorted[i] = c.forms[part.roles]
 	}
 	return true
 }
@@ -141,7 +162,12 @@ func (c *canon) row(depth int) []uint64 {
 }
 
 func (c *canon) try(by renaming) {
-	c.apply(by, c.state, c.candidate)
+	clear(c.candidate)
+	for i := range c.parts {
+		part := &c.parts[i]
+		target, image := c.image(int(part.slot), part.number, &part.content, by)
+		c.candidate[target] = image
+	}
 	if !c.found || c.t.Compare(c.candidate, c.best) < 0 {
 		c.best, c.candidate, c.found = c.candidate, c.best, true
 	}
@@ -213,16 +239,14 @@ func (c *canon) firstTie(colours []uint64) []int {
 	return nil
 }
 
-// twins reports whether exchanging two nodes leaves the state as it is.
+// twins reports whether exchanging two nodes leaves the state as it is. If an empty queue's image is not empty, that one's
+// image shows it.
 func (c *canon) twins(a, b int) bool {
 	c.swap[a], c.swap[b] = b, a
 	same := true
-	for slot := 0; slot < len(c.state) && same; slot++ {
-		if c.state[slot] == 0 && slot >= c.n+2 { // If its image is not empty, that one's image will show it.
-			continue
-		}
-		if part := c.content(slot, c.state[slot]); slot == a || slot == b || part.form == nil && len(part.involved) > 0 {
-			target, image := c.image(slot, c.state[slot], c.swap)
+	for i := 0; i < len(c.parts) && same; i++ {
+		if part := &c.parts[i]; !part.alone || i == a || i == b {
+			target, image := c.image(int(part.slot), part.number, &part.content, c.swap)
 			same = c.state[target] == image
 		}
 	}
@@ -234,12 +258,16 @@ func (c *canon) twins(a, b int) bool {
 func (c *canon) refine(colours []uint64) {
 	clear(c.scratch)
 	for _, part := range c.parts {
-		var company uint64
-		for i, position := range part.involved {
-			company += mix(part.roles[i], colours[position])
+		if part.count < 2 {
+			continue
 		}
-		for i, position := range part.involved {
-			c.scratch[position] += mix(part.roles[i], company)
+		var company uint64
+		involved, roles := c.involved(&part.content), c.rolesOf(&part.content)
+		for i, position := range involved {
+			company += mix(roles[i], colours[position])
+		}
+		for i, position := range involved {
+			c.scratch[position] += mix(roles[i], company)
 		}
 	}
 	for position := range colours {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/recount-checker/recount/explorer/internal/engine/cycles"
 	"github.com/recount-checker/recount/explorer/internal/job"
-	"github.com/recount-checker/recount/properties/judge"
 )
 
 // No reduction keeps which loops are fair. But each keeps every end, and whether some run is endless: stubborn sets do so
@@ -40,20 +39,4 @@ func (r *runner) unreduced(ctx context.Context, states uint64) (job.Outcome, err
 		request.MaxStates = states
 	}
 	return r.search(ctx, request, &mode{}, true)
-}
-
-// audited returns the claims as the audit of symmetry should see them: each condition of a liveness claim on its own.
-func audited(claims []judge.Claim) []judge.Claim {
-	all := []judge.Claim{}
-	for _, claim := range claims {
-		switch {
-		case claim.Kind != judge.Liveness:
-			all = append(all, claim)
-		case claim.Temporal == judge.Terminates:
-			all = append(all, judge.Claim{Kind: judge.End, Condition: claim.Condition})
-		default:
-			all = append(all, judge.Claim{Kind: judge.State, Condition: claim.Condition}, judge.Claim{Kind: judge.State, Condition: claim.Premise})
-		}
-	}
-	return all
 }

@@ -47,6 +47,7 @@ type mayAnalyser struct {
 	alone     [][]*lts.Rule
 	// calls is how many more the user's code may be given.
 	calls int
+	trial any
 }
 
 // analyseMay returns the may-analysis of a system, or nil if that takes more than so many calls of the user's code.
@@ -132,6 +133,7 @@ func (f *mayAnalyser) tryAlone(position int, from *future) {
 // try records every reaction of a handler as following a state, if there is one, and reports whether the node reacts.
 // A handler may well panic on a message that no run gives it. If a run does, the search will come upon that itself.
 func (f *mayAnalyser) try(h *lts.Handler, from *future, in *lts.Input) (reacts bool) {
+	in.Trial = &f.trial
 	if kernel.Guard(func() {
 		h.Run(in, func(r lts.Reaction) bool {
 			if f.calls--; f.calls >= 0 && (from == nil || hasEffect(r, from.state)) {

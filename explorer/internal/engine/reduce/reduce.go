@@ -16,6 +16,7 @@ import (
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 	"github.com/recount-checker/recount/model/lts"
+	"github.com/recount-checker/recount/properties/judge"
 )
 
 // mode is one way to search. A snapshot records it.
@@ -120,7 +121,7 @@ func (r *runner) findSymmetry() {
 		r.notes.Add(fmt.Sprintf("symmetry was not applied: it handles up to %d nodes", mostRenamed))
 	default:
 		if g := findGroup(r.System); g != nil {
-			r.symmetry = &symmetry{caller{g, newValues(g), audited(r.Plan.Claims)}, map[handlerCall]bool{}}
+			r.symmetry = &symmetry{caller{g, newValues(g), append([]judge.Claim{}, r.Plan.Claims...)}, map[handlerCall]bool{}}
 		}
 	}
 }

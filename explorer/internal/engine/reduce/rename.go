@@ -3,6 +3,7 @@ package reduce
 import (
 	"encoding/binary"
 	"hash/fnv"
+	"math/bits"
 	"slices"
 
 	"github.com/recount-checker/recount/explorer/internal/store/tables"
@@ -38,22 +39,24 @@ func fingerprint(v kernel.Value) uint64 {
 	return h.Sum64()
 }
 
-// content is what a renaming needs to know of one value of one slot.
+// content is what a renaming needs to know of one value of one slot. It is small and holds no pointer, since every
+// successor reads one for each slot, and they should all stay in the processor's cache.
 type content struct {
-	// involved lists the positions that own the slot and then the others that the value names.
-	involved []int
-	*shape
+	shape
+	// involved is where the renamer lists the positions that own the slot, and then the others that the value names.
+	involved uint32
 }
 
 // shape is a value with the involved renamed to 0, 1 and so on. Its images in all slots have the same one, or one of a few.
 type shape struct {
-	// roles holds a hash of the part that each of the involved plays, which no renaming changes.
-	roles []uint64
-	// images holds a number plus 1 by the positions of the involved, unless they have too many arrangements.
-	images []uint32
-	number uint32
-	// form is set for a node's state that names no other node.
-	form *form
+	// roles is where the renamer lists a hash of the part that each of the involved plays, which no renaming changes.
+	// It is never 0, and identifies a shape that involves some node.
+	roles uint32
+	// images is where it lists a number plus 1 for each arrangement of the involved, or 0 if those are too many.
+	images uint32
+	count  uint8
+	// alone says that it is a node's state that names no other node.
+	alone bool
 }
 
 // shapeKey identifies a shape. That of a queue lists the numbers of its messages.
@@ -68,8 +71,8 @@ type form struct {
 	// value has the address of position 0, if any.
 	value kernel.Value
 	order uint64
-	// numbers holds its number at each position, plus 1.
-	numbers []uint32
+	// images is its shape's.
+	images uint32
 }
 
 // renamer applies renamings to vectors, for one worker.
@@ -80,15 +83,20 @@ type renamer struct {
 	n         int
 	links     []lts.Link
 	contents  [][]content
-	shapes    map[shapeKey]*shape
-	forms     map[kernel.Value]*form
+	shapes    map[shapeKey]shape
+	// The contents and shapes point into these.
+	positions []uint8
+	roles     []uint64
+	images    []uint32
+	// forms is by the place of a shape's roles.
+	forms []*form
 	// owners holds, by slot, the positions that own it, and letters what is known of each of its messages.
 	owners  [][]int
 	letters [][]message
 	numbers map[kernel.Value]uint32
-	// images holds those that do not fit in their shapes. Placings numbers the lists of positions that are too long to stand
+	// untabled holds the images that do not fit in their shapes. Placings numbers the lists of positions that are too long to stand
 	// for themselves.
-	images   memo
+	untabled tables.Memo
 	placings map[string]uint32
 	key      []byte
 }
@@ -104,7 +112,7 @@ func (g *group) newRenamer(evaluator *tables.Evaluator) *renamer {
 	t := evaluator.Tables()
 	r := &renamer{
 		group: g, t: t, evaluator: evaluator, n: t.Nodes(), links: g.rules.Links, contents: make([][]content, t.Width()),
-		shapes: map[shapeKey]*shape{}, forms: map[kernel.Value]*form{}, owners: make([][]int, t.Width()),
+		shapes: map[shapeKey]shape{}, roles: make([]uint64, 1), images: make([]uint32, 1), owners: make([][]int, t.Width()),
 		letters: make([][]message, t.Width()), numbers: map[kernel.Value]uint32{}, placings: map[string]uint32{},
 	}
 	for position := range r.n {
@@ -117,14 +125,18 @@ func (g *group) newRenamer(evaluator *tables.Evaluator) *renamer {
 }
 
 func (r *renamer) content(slot int, number uint32) *content {
-	if known := r.contents[slot]; int(number) < len(known) && known[number].shape != nil {
+	if known := r.contents[slot]; int(number) < len(known) && known[number].roles != 0 {
 		return &known[number]
 	}
 	return r.learn(slot, number)
 }
 
+func (r *renamer) involved(c *content) []uint8 { return r.positions[c.involved:][:c.count] }
+
+func (r *renamer) rolesOf(c *content) []uint64 { return r.roles[c.roles:][:c.count] }
+
 func (r *renamer) learn(slot int, number uint32) *content {
-	const size = 64
+	const size = 32
 	c := cell(&r.contents[slot], number)
 	*c = r.describe(slot, number)
 	r.t.Charge(size)
@@ -153,22 +165,18 @@ func (r *renamer) describe(slot int, number uint32) content {
 	switch link := slot - r.t.ChannelSlot(0); {
 	case slot < r.n, slot == r.t.SharedSlot():
 		value := r.t.Value(slot, number)
-		c, normal := r.involving(slot, mentioned(value, r.n))
-		key := shapeKey{value: normal.value(value), owners: len(r.owners[slot]), named: len(c.involved)}
-		added := r.findShape(&c, key, func(blur renaming) uint64 { return mix(0, fingerprint(blur.value(value))) })
-		if added && key.owners == 1 && key.named == 1 {
-			c.form = r.formOf(key.value)
-		}
-		return c
+		involved, normal := r.involving(slot, mentioned(value, r.n))
+		key := shapeKey{value: normal.value(value), owners: len(r.owners[slot]), named: len(involved)}
+		return r.shaped(involved, key, func(blur renaming) uint64 { return mix(0, fingerprint(blur.value(value))) })
 	case number == 0: // No fault, or no message: every renaming keeps it.
-		return content{shape: new(shape)}
+		return content{shape: shape{roles: 1}}
 	case link >= 0:
 		return r.describeQueue(slot, r.t.Channel(link, number), func(message uint32) kernel.Value { return r.t.Message(link, message) })
 	}
-	control, c := r.t.Control(number), content{involved: identity(r.n)}
-	r.findShape(&c, shapeKey{value: control, control: true}, func(renaming) uint64 { return 0 })
-	for position := range c.roles {
-		c.roles[position] = mix(uint64(control.Status(position)), 1) + control.Mark(position)
+	control := r.t.Control(number)
+	c := r.shaped(identity(r.n), shapeKey{value: control, control: true}, func(renaming) uint64 { return 0 })
+	for position := range r.n {
+		r.rolesOf(&c)[position] = mix(uint64(control.Status(position)), 1) + control.Mark(position)
 	}
 	return c
 }
@@ -178,7 +186,7 @@ func (r *renamer) describeQueue(slot int, queue []uint32, value func(message uin
 	for _, number := range queue {
 		named = append(named, r.message(slot, number).mentioned...)
 	}
-	c, normal := r.involving(slot, named)
+	involved, normal := r.involving(slot, named)
 	r.key = r.key[:0]
 	for _, number := range queue {
 		m := r.message(slot, number)
@@ -188,8 +196,8 @@ func (r *renamer) describeQueue(slot int, queue []uint32, value func(message uin
 			r.key = binary.AppendUvarint(r.key, uint64(r.number(normal.value(value(number)))))
 		}
 	}
-	key := shapeKey{value: string(r.key), owners: -len(r.owners[slot]), named: len(c.involved)}
-	r.findShape(&c, key, func(blur renaming) (role uint64) {
+	key := shapeKey{value: string(r.key), owners: -len(r.owners[slot]), named: len(involved)}
+	return r.shaped(involved, key, func(blur renaming) (role uint64) {
 		for _, number := range queue {
 			m := r.message(slot, number)
 			hash := m.hash
@@ -204,108 +212,113 @@ func (r *renamer) describeQueue(slot int, queue []uint32, value func(message uin
 		}
 		return role
 	})
+}
+
+// involving returns those involved in a slot's value that names some positions, and the renaming that gives its shape.
+func (r *renamer) involving(slot int, named []int) (involved []int, normal renaming) {
+	involved, normal = r.owners[slot], make(renaming, r.n)
+	for _, position := range named {
+		if !slices.Contains(involved, position) {
+			involved = append(involved, position)
+		}
+	}
+	for i, position := range involved {
+		normal[position] = i
+	}
+	return involved, normal
+}
+
+// shaped returns a content. For a new shape, it finds each node's role by hashing the value with the addresses of all but
+// that node and the owners blurred.
+func (r *renamer) shaped(involved []int, key shapeKey, hash func(blur renaming) uint64) content {
+	c := content{r.shapes[key], uint32(len(r.positions))}
+	for _, position := range involved {
+		r.positions = append(r.positions, uint8(position))
+	}
+	if c.roles != 0 {
+		return c
+	}
+	c.shape = shape{roles: uint32(len(r.roles)), count: uint8(len(involved)), alone: key.owners == 1 && key.named == 1}
+	owners, arrangements := max(key.owners, -key.owners), 1
+	for i, position := range involved {
+		blur := make(renaming, r.n)
+		blur[position] = 1
+		for j, owner := range involved[:owners] {
+			blur[owner] = 2 + j
+		}
+		r.roles = append(r.roles, mix(hash(blur), uint64(4*owners+min(i, owners))))
+		arrangements = min(arrangements*(r.n-i), mostArrangements+1)
+	}
+	if arrangements <= mostArrangements {
+		c.images, r.images = uint32(len(r.images)), append(r.images, make([]uint32, arrangements)...)
+		r.t.Charge(4 * arrangements)
+	}
+	if r.shapes[key] = c.shape; c.alone {
+		*cell(&r.forms, c.roles) = &form{key.value, fingerprint(key.value), c.images}
+	}
+	const size = 256
+	r.t.Charge(size + 8*len(involved))
 	return c
 }
 
-// involving returns the content of a slot that names some positions, and the renaming that gives its shape.
-func (r *renamer) involving(slot int, named []int) (c content, normal renaming) {
-	c.involved, normal = r.owners[slot], make(renaming, r.n)
-	for _, position := range named {
-		if !slices.Contains(c.involved, position) {
-			c.involved = append(c.involved, position)
-		}
-	}
-	for i, position := range c.involved {
-		normal[position] = i
-	}
-	return c, normal
-}
-
-// findShape completes a content, and reports whether its shape is new. It finds each node's role by hashing the value with
-// the addresses of all but that node and the owners blurred.
-func (r *renamer) findShape(c *content, key shapeKey, hash func(blur renaming) uint64) (added bool) {
-	if c.shape = r.shapes[key]; c.shape != nil {
-		return false
-	}
-	c.shape = &shape{number: uint32(len(r.shapes))}
-	r.shapes[key] = c.shape
-	owners, arrangements := max(key.owners, -key.owners), 1
-	for i, position := range c.involved {
-		blur := make(renaming, r.n)
-		blur[position] = 1
-		for j, owner := range c.involved[:owners] {
-			blur[owner] = 2 + j
-		}
-		c.roles = append(c.roles, mix(hash(blur), uint64(4*owners+min(i, owners))))
-		arrangements = min(arrangements*r.n, mostArrangements+1)
-	}
-	if arrangements <= mostArrangements {
-		c.images = make([]uint32, arrangements)
-	}
-	const size = 256
-	r.t.Charge(size + 8*len(c.roles) + 4*len(c.images))
-	return true
-}
-
-const mostArrangements = 128
-
-func (r *renamer) formOf(value kernel.Value) *form {
-	if r.forms[value] == nil {
-		r.forms[value] = &form{value: value, order: fingerprint(value), numbers: make([]uint32, r.n)}
-		r.t.Charge(4 * r.n)
-	}
-	return r.forms[value]
-}
+// mostArrangements takes in any one node, and keeps several within the first 64 positions.
+const mostArrangements = mostRenamed
 
 func (r *renamer) place(f *form, position int) uint32 {
-	if f.numbers[position] == 0 {
-		f.numbers[position] = 1 + r.evaluator.Intern(position, cycle(r.n, 0, position).value(f.value))
+	image := &r.images[int(f.images)+position]
+	if *image == 0 {
+		*image = 1 + r.evaluator.Intern(position, cycle(r.n, 0, position).value(f.value))
 	}
-	return f.numbers[position] - 1
+	return *image - 1
 }
 
-// image returns the slot and the number that a slot's value has after a renaming.
-func (r *renamer) image(slot int, number uint32, by renaming) (int, uint32) {
-	target := slot
-	if link := slot - r.n - 2; link >= 0 {
-		if target = r.n + 2 + r.link(link, by); number == 0 {
-			return target, 0
-		}
-	} else if slot < r.n {
-		target = by[slot]
-	}
-	c := r.content(slot, number)
-	if c.form != nil {
-		return target, r.place(c.form, target)
-	}
-	placing, moved := uint64(0), false
-	for _, position := range c.involved {
-		placing, moved = min(placing*uint64(r.n)+uint64(by[position]), longPlacing), moved || by[position] != position
-	}
+// image returns the slot and the number that a slot's value, whose content is c, has after a renaming.
+func (r *renamer) image(slot int, number uint32, c *content, by renaming) (int, uint32) {
+	n, target, involved := r.n, slot, r.involved(c)
 	switch {
-	case !moved:
-		return target, number
-	case c.images != nil:
-		if c.images[placing] == 0 {
-			c.images[placing] = 1 + r.intern(slot, number, target, by)
-		}
-		return target, c.images[placing] - 1
-	case placing == longPlacing:
+	case len(involved) == 0:
+		return slot, number
+	case slot < n:
+		target = by[slot]
+	case slot > n+1:
+		target = n + 2 + r.link(slot-n-2, by)
+	}
+	if c.images == 0 {
+		return target, r.untabledImage(slot, number, target, c, by)
+	}
+	// The place of an arrangement is its Lehmer code.
+	place, taken := 0, uint64(0)
+	for i, position := range involved {
+		to := by[position]
+		place, taken = place*(n-i)+to-bits.OnesCount64(taken&(1<<(to&63)-1)), taken|1<<(to&63)
+	}
+	image := &r.images[int(c.images)+place]
+	if *image == 0 {
+		*image = 1 + r.intern(slot, number, target, by)
+	}
+	return target, *image - 1
+}
+
+func (r *renamer) untabledImage(slot int, number uint32, target int, c *content, by renaming) uint32 {
+	placing := uint64(0)
+	for _, position := range r.involved(c) {
+		placing = min(placing*uint64(r.n)+uint64(by[position]), longPlacing)
+	}
+	if placing == longPlacing {
 		placing += r.placing(c, by)
 	}
-	key := join(c.number, uint32(placing))
-	image, known := r.images.get(key)
+	image, known := r.untabled.Get(c.roles, uint32(placing))
 	if !known {
 		image = r.intern(slot, number, target, by)
-		r.images.put(key, image)
+		r.untabled.Put(c.roles, uint32(placing), image)
 		// A value that names many nodes has too many images to keep them all.
 		const mostImages = 1 << 22
-		if r.t.Charge(memoBytes); r.images.used == mostImages {
-			r.t.Charge(-memoBytes * mostImages)
-			r.images, r.placings = memo{}, map[string]uint32{}
+		if r.t.Charge(tables.MemoBytes); r.untabled.Len() == mostImages {
+			r.t.Charge(-tables.MemoBytes * mostImages)
+			r.untabled, r.placings = tables.Memo{}, map[string]uint32{}
 		}
 	}
-	return target, image
+	return image
 }
 
 // longPlacing is the least number that stands for a list of positions without spelling it.
@@ -313,7 +326,7 @@ const longPlacing = 1 << 31
 
 func (r *renamer) placing(c *content, by renaming) uint64 {
 	r.key = r.key[:0]
-	for _, position := range c.involved {
+	for _, position := range r.involved(c) {
 		r.key = append(r.key, byte(by[position]))
 	}
 	number, known := r.placings[string(r.key)]
@@ -326,7 +339,9 @@ func (r *renamer) placing(c *content, by renaming) uint64 {
 
 func (r *renamer) intern(slot int, number uint32, target int, by renaming) uint32 {
 	first := r.t.ChannelSlot(0)
-	if slot == r.t.ControlSlot() {
+	if !slices.ContainsFunc(r.involved(r.content(slot, number)), func(position uint8) bool { return by[position] != int(position) }) {
+		return number
+	} else if slot == r.t.ControlSlot() {
 		process, link := func(p int) int { return by[p] }, func(l int) int { return r.link(l, by) }
 		return r.evaluator.InternControl(r.t.Control(number).Renamed(process, link, by.value))
 	} else if slot < first {
@@ -346,14 +361,4 @@ func (r *renamer) intern(slot int, number uint32, target int, by renaming) uint3
 		messages[i] = r.evaluator.InternMessage(target-first, value)
 	}
 	return r.evaluator.InternChannel(target-first, messages)
-}
-
-func (r *renamer) apply(by renaming, from, into tables.Vector) {
-	clear(into)
-	for slot, number := range from {
-		if number != 0 || slot < r.n+2 {
-			target, image := r.image(slot, number, by)
-			into[target] = image
-		}
-	}
 }

@@ -14,23 +14,26 @@ type values struct {
 	list    []kernel.Value
 	// generators are the group's, if there is one.
 	generators []*memoRenaming
-	// tried holds the first arrivals that were tried, and whether they were ignored, for the searches that follow.
-	tried  map[arrival]bool
+	alphabet
+	// tried marks as stale the arrivals that were ignored, and as live the others, for the searches that follow.
+	tried marks
+	// trial is for lts.Input.
+	trial  any
 	charge func(bytes int)
 }
 
 // memoRenaming is a renaming that rewrites each value once.
 type memoRenaming struct {
 	renaming
-	// images holds numbers plus 1.
-	images []uint32
+	// images holds the numbers of values plus 1, and letters those of letters.
+	images, letters []uint32
 }
 
 // noValue is the number of nil.
 const noValue = 0
 
 func newValues(g *group) *values {
-	v := &values{numbers: map[kernel.Value]uint32{}, list: []kernel.Value{nil}, tried: map[arrival]bool{}, charge: func(int) {}}
+	v := &values{numbers: map[kernel.Value]uint32{}, list: []kernel.Value{nil}, charge: func(int) {}}
 	for i := 0; g != nil && i < len(g.generators); i++ {
 		v.generators = append(v.generators, &memoRenaming{renaming: g.generators[i]})
 	}
@@ -66,4 +69,12 @@ func (v *values) rewrite(r *memoRenaming, value kernel.Value) kernel.Value {
 		return pair{v.list[first], v.rewrite(r, list.rest)}
 	}
 	return r.value(value)
+}
+
+// cell returns a place in a cache that grows as needed.
+func cell[T any](cache *[]T, number uint32) *T {
+	if missing := int(number) + 1 - len(*cache); missing > 0 {
+		*cache = append(*cache, make([]T, missing)...)
+	}
+	return &(*cache)[number]
 }

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/recount-checker/recount/model/kernel"
+	"github.com/recount-checker/recount/model/lts"
+	"github.com/recount-checker/recount/properties/judge"
 )
 
 // call makes a call of the user's code whose result is about to be memoised. It repeats the call to catch an impure
@@ -48,6 +50,19 @@ func (c *Evaluator) repeatPending() {
 func callComparable[T comparable](c *Evaluator, what string, run func() T) T {
 	return call(c, what, run, func(a, b T) bool { return a == b }, func(T) int { return 1 })
 }
+
+// Auditor is shown each call of the user's code that a local rule or a condition makes, before its result is memoised. It
+// refuses one by panicking.
+type Auditor interface {
+	// Handler is given a nil input for a call that its guard turned down, and otherwise a message or the shared value.
+	Handler(h *lts.Handler, local, input kernel.Value, poll func())
+	View(condition *judge.Condition, local kernel.Value, poll func())
+	// Check is given the scene as the call left it.
+	Check(condition *judge.Condition, scene *judge.Scene, poll func())
+}
+
+// Audit sets the auditor of empty tables.
+func (t *Tables) Audit(a Auditor) { t.auditor = a }
 
 // sample keeps calls spread evenly over all that were made: when it is full it drops every other one.
 type sample struct {

@@ -33,6 +33,9 @@ func (c *Evaluator) View(condition *Condition, position int, local uint32) uint3
 		return number
 	}
 	view := callComparable(c, "a property's view", func() kernel.Value { return condition.See(e.value) })
+	if c.t.auditor != nil {
+		c.t.auditor.View(condition.Condition, e.value, c.poll)
+	}
 	number := condition.views.intern(c, view, func() (kernel.Value, int) { return view, sizeOf(view) })
 	return c.t.slots[position].remember(c, &e.facts, key, number)
 }
@@ -128,6 +131,10 @@ func (c *Evaluator) evaluate(condition *Condition, v Vector, placed []uint32) ve
 		holds := condition.Ask(&seen) == nil
 		return verdict{holds, seen.Reads}
 	})
-	c.tally.Reads |= found.reads
+	if c.tally.Reads |= found.reads; t.auditor != nil {
+		seen := scene
+		seen.Reads = found.reads
+		t.auditor.Check(condition.Condition, &seen, c.poll)
+	}
 	return found
 }

@@ -25,12 +25,14 @@ type Step struct {
 type Evaluator struct {
 	t     *Tables
 	tally job.Coverage
+	aside bool
 	// from is the source of the steps, or nil for starts. The vectors of the steps are cut from arena.
-	from  Vector
-	steps []Step
-	arena []uint32
-	key   []byte
-	views []uint32
+	from      Vector
+	expansion expansion
+	steps     []Step
+	arena     []uint32
+	key       []byte
+	views     []uint32
 	// verdicts memoises the conditions, and exercised marks the claims that are in the tally.
 	verdicts  map[string]verdict
 	exercised []bool
@@ -76,6 +78,13 @@ func (t *Tables) Evaluator() *Evaluator {
 // Tables returns the tables that the evaluator reads.
 func (c *Evaluator) Tables() *Tables { return c.t }
 
+// Aside leaves the steps out of the coverage, until the function that it returns is called.
+func (c *Evaluator) Aside() (resume func()) {
+	tally := c.tally
+	c.tally, c.aside = job.Coverage{}, true
+	return func() { c.tally, c.aside = tally, false }
+}
+
 func (c *Evaluator) begin(from Vector) {
 	c.from, c.steps, c.arena, c.sent = from, c.steps[:0], c.arena[:0], 0
 	c.caller.turn++
@@ -100,24 +109,35 @@ func (c *Evaluator) Starts(visit func(Step) bool) error {
 // Successors returns every step from a state, group by group, and whether the state is an end. The steps last until
 // the evaluator is next asked for steps, and from must not be one of their vectors.
 func (c *Evaluator) Successors(from Vector) (steps []Step, ended bool, err error) {
-	c.begin(from)
-	ended = true
-	err = kernel.Guard(func() {
-		control := c.t.Control(from[c.t.ControlSlot()])
-		for group := range c.t.groups {
-			if c.expand(&c.t.groups[group], control) {
-				ended = false
-			}
-		}
-	})
-	return c.steps, ended, err
+	steps, busy, err := c.expandGuarded(c.t.groups, from)
+	return steps, !busy, err
 }
 
 // Expand is Successors for one group. A state is an end if no group is busy.
 func (c *Evaluator) Expand(group int, from Vector) (steps []Step, busy bool, err error) {
-	c.begin(from)
-	err = kernel.Guard(func() { busy = c.expand(&c.t.groups[group], c.t.Control(from[c.t.ControlSlot()])) })
-	return c.steps, busy, err
+	return c.expandGuarded(c.t.groups[group:group+1], from)
+}
+
+// expansion is the argument and the result of a function that is made once, since a guard puts its function on the heap.
+type expansion struct {
+	groups []Group
+	busy   bool
+	run    func()
+}
+
+func (c *Evaluator) expandGuarded(groups []Group, from Vector) (steps []Step, busy bool, err error) {
+	x := &c.expansion
+	if c.begin(from); x.run == nil {
+		x.run = func() {
+			control := c.t.Control(c.from[c.t.ControlSlot()])
+			for i := range x.groups {
+				x.busy = c.expand(&x.groups[i], control) || x.busy
+			}
+		}
+	}
+	x.groups, x.busy = groups, false
+	err = kernel.Guard(x.run)
+	return c.steps, x.busy, err
 }
 
 // next returns a copy of the source, or for a start zeros, to change and emit.

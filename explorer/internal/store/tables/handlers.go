@@ -62,6 +62,8 @@ func (c *Evaluator) ready(h *handler, local uint32) bool {
 	if !known {
 		if c.readyOnce(h.Handler, e.value) {
 			passes = 1
+		} else if c.t.auditor != nil {
+			c.t.auditor.Handler(h.Handler, e.value, nil, c.poll)
 		}
 		c.t.slots[h.slot].remember(c, &e.facts, key, passes)
 	}
@@ -114,10 +116,13 @@ func (c *Evaluator) fill(h *handler, input uint32, moves []move, kept bool) []mo
 	if h.Process != None {
 		in.Local = t.Value(h.Process, c.from[h.Process])
 	}
+	var given lts.Value
 	if h.Shared {
-		in.Shared = t.Value(t.SharedSlot(), input)
+		given = t.Value(t.SharedSlot(), input)
+		in.Shared = given
 	} else if h.Link != None {
-		in.Messages = []lts.Value{t.Message(h.Link, input)}
+		given = t.Message(h.Link, input)
+		in.Messages = []lts.Value{given}
 	}
 	var reactions []lts.Reaction
 	if kept {
@@ -125,6 +130,9 @@ func (c *Evaluator) fill(h *handler, input uint32, moves []move, kept bool) []mo
 	} else {
 		c.effect, c.reactions = max(c.effect, Called), t.react(h.Handler, in, c.reactions[:0])
 		reactions = c.reactions
+	}
+	if t.auditor != nil {
+		t.auditor.Handler(h.Handler, in.Local, given, c.poll)
 	}
 	moves = slices.Grow(moves, len(reactions))[:len(reactions)]
 	clear(moves)

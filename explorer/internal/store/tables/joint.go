@@ -136,7 +136,7 @@ func (c *Evaluator) joint(r *lts.Rule, then func() bool) (more bool) {
 		if o.Shared != nil || c.from == nil {
 			to[t.SharedSlot()] = c.Intern(t.SharedSlot(), o.Shared)
 		}
-		if c.fillQueues(o, to) && c.emit(o.Label, to, None, 0) {
+		if c.fillQueues(o, to) && c.emit(o.Label, to, None, 0) && !c.aside {
 			c.coverOnce(o.Label)
 		}
 		more = then == nil || then()

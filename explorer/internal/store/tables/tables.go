@@ -37,6 +37,8 @@ type Tables struct {
 	bytes  atomic.Uint64
 	sample sample
 	stop   func(bytes uint64) bool
+	// auditor may be nil.
+	auditor Auditor
 	// journal, if set, is held from an evaluator's first new value until its Commit.
 	journal *sync.Mutex
 	// shared, if set, holds calls that other tables of the system made.

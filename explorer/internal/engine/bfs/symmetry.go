@@ -1,0 +1,55 @@
+package bfs
+
+import (
+	"errors"
+
+	"github.com/recount-checker/recount/explorer/internal/store/tables"
+	"github.com/recount-checker/recount/model/kernel"
+)
+
+// renamePacked replaces by their representatives the successors that were added since it last ran, which are all of the
+// group at hand. If it cannot, the level is to be expanded again, and it drops the successors.
+func (w *worker) renamePacked() {
+	states := w.out.words[w.out.settled:]
+	w.out.settled = len(w.out.words)
+	for at := 0; at < len(states); at += w.width {
+		state := states[at:][:w.width]
+		if _, fits := w.compute(opReduce.of(subjectFirst+w.dropping.group), state); !fits {
+			w.out.clear()
+			return
+		}
+		copy(state, w.representative)
+	}
+}
+
+// findRepresentative is the operation that leaves in w.representative that of a group's successor.
+func (w *worker) findRepresentative(group int, state []uint64) (fits bool) {
+	w.unpackAll(state, w.vector)
+	w.dropping.group = group
+	if err := kernel.Guard(w.guarded.rename); err != nil {
+		w.cutShort = errors.Is(err, tables.ErrInterrupted)
+		w.candidate(state, candidate{rank: failedStepping, err: err})
+		w.unpackAll(state, w.vector)
+	}
+	if w.replaying || w.evaluator.Effect() != tables.Read {
+		for _, number := range w.vector {
+			w.evaluator.Digest = tables.Absorb(w.evaluator.Digest, uint64(number))
+		}
+	}
+	if fits = w.packAll(w.vector, w.representative); !fits {
+		w.e.stop(tooNarrow)
+	}
+	return fits
+}
+
+func (w *worker) rename() {
+	if w.reducer.Stale != nil {
+		queues := w.vector[w.e.tables.ChannelSlot(0):]
+		for _, link := range w.dropping.near[w.dropping.group] {
+			if queues[link] != 0 {
+				queues[link] = w.reducer.Stale.Keep(link, w.vector)
+			}
+		}
+	}
+	w.reducer.Canonical(w.vector)
+}

@@ -179,6 +179,7 @@ func (c *Evaluator) coverOnce(label *lts.Label) {
 		c.covered[label.Action] = true
 		c.tally.Cover(c.t.job.Plan, *kernel.ActionOf(label), nil)
 	}
+	c.tally.Hear(c.t.job.Plan, label.Sent, label.Emitted)
 	for i := 0; c.t.job.Plan.KindOf != nil && i < len(label.Sent); i++ {
 		if message := label.Sent[i].Message; !c.covered[message] {
 			c.covered[message] = true

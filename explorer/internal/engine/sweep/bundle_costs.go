@@ -73,6 +73,42 @@ func (b *bundled) countMessages(lo, hi int) []int32 {
 	return counts
 }
 
+// countAllMessages summarises the messages of the whole run. Mostly the shortfalls fit a byte, and need no list by lane.
+func (b *bundled) countAllMessages(index uint64) costs {
+	soFar := &b.quickTally.messages
+	places, most := b.shortfalls(0, b.run.length)
+	if len(places) > mostAdded || len(b.orders)%8 != 0 {
+		return summarise(b.countMessages(0, b.run.length), index, soFar)
+	}
+	short, full := b.addUp(places), uint64(most)
+	least, greatest, total := spanOfBytes(b.sum[:len(short)/8])
+	if full-least >= soFar.most {
+		index += uint64(bytes.IndexByte(short, byte(least)))
+	}
+	lanes := uint64(len(short))
+	return costs{runs: lanes, least: full - greatest, most: full - least, low: full*lanes - total, worst: index}
+}
+
+// spanOfBytes returns the least, the greatest and the sum of the bytes in at most 128 words. It tests four bytes at once,
+// each in 16 bits, and takes a word apart only if it holds a new extreme.
+func spanOfBytes(words []uint64) (least, greatest, total uint64) {
+	const ones, low, high = 0x0001_0001_0001_0001, 0x00ff_00ff_00ff_00ff, 0x8000_8000_8000_8000
+	least, greatest = words[0]&0xff, words[0]&0xff
+	floor, ceiling := high-least*ones, high+greatest*ones
+	var sums uint64
+	for _, word := range words {
+		even, odd := word&low, word>>8&low
+		if sums += even + odd; (even+floor)&(odd+floor)&(ceiling-even)&(ceiling-odd)&high == high {
+			continue
+		}
+		for range 8 {
+			least, greatest, word = min(least, word&0xff), max(greatest, word&0xff), word>>8
+		}
+		floor, ceiling = high-least*ones, high+greatest*ones
+	}
+	return least, greatest, sums&0xffff + sums>>16&0xffff + sums>>32&0xffff + sums>>48
+}
+
 // countRounds finds each lane's last round in which something was sent or changed.
 func (b *bundled) countRounds(index uint64) costs {
 	last, lanes := b.run.length, uint64(len(b.orders))

@@ -154,7 +154,7 @@ func (b *bundled) vouch(index uint64) bool {
 	if !holds {
 		return false
 	}
-	messages, rounds := summarise(b.countMessages(0, h.length), index, &b.quickTally.messages), b.countRounds(index)
+	messages, rounds := b.countAllMessages(index), b.countRounds(index)
 	for i := range allowed.costs {
 		if !b.affords(&allowed.costs[i], &messages, &rounds) {
 			return false

@@ -59,9 +59,20 @@ type Neighbour[X comparable] struct {
 
 // Part narrows a context to one part of the export, so that one program can run another.
 func Part[X, P comparable](c Context[X], part func(X) P) Context[P] {
-	narrow := Among(c, func(export X) (P, bool) { return part(export), true })
-	narrow.Fresh = c.Fresh
+	narrow := emptyLike[P](&c)
+	if !c.Fresh {
+		narrow.Self = part(c.Self)
+	}
+	for i := range c.Neighbours {
+		j := &c.Neighbours[i]
+		narrow.Neighbours[i] = Neighbour[P]{UID: j.UID, Weight: j.Weight, Export: part(j.Export)}
+	}
 	return narrow
+}
+
+// emptyLike returns a context with the same node and as many neighbours, all of which the caller must set.
+func emptyLike[P, X comparable](c *Context[X]) Context[P] {
+	return Context[P]{Node: c.Node, Fresh: c.Fresh, Neighbours: neighboursIn[P](c.room, len(c.Neighbours))[:len(c.Neighbours)]}
 }
 
 // Among narrows a context to a part of the program that a node may skip. A node that skipped it, for which part

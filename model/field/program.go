@@ -120,7 +120,7 @@ type room struct {
 // neighboursIn returns an empty list with the given capacity. A context that a test has made has no room.
 func neighboursIn[X comparable](r *room, capacity int) []Neighbour[X] {
 	if r == nil {
-		return nil
+		return make([]Neighbour[X], 0, capacity)
 	}
 	if r.used == len(r.lists) {
 		r.lists = append(r.lists, nil)

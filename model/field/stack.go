@@ -44,9 +44,19 @@ func (s stack[X, L, S, U]) Arbitrary(n Node, choose Chooser) X {
 	return s.join(s.lower.Arbitrary(n, choose), s.upper.Arbitrary(n, choose))
 }
 
+// Fire does the work of two calls of [Part], and splits each export only once.
 func (s stack[X, L, S, U]) Fire(c Context[X]) X {
-	below := s.lower.Fire(Part(c, func(export X) L { part, _ := s.split(export); return part }))
-	return s.join(below, s.upper.Fire(Part(c, func(export X) U { _, part := s.split(export); return part }), s.signal(below)))
+	lower, upper := emptyLike[L](&c), emptyLike[U](&c)
+	if !c.Fresh {
+		lower.Self, upper.Self = s.split(c.Self)
+	}
+	for i := range c.Neighbours {
+		j, l, u := &c.Neighbours[i], &lower.Neighbours[i], &upper.Neighbours[i]
+		l.UID, l.Weight, u.UID, u.Weight = j.UID, j.Weight, j.UID, j.Weight
+		l.Export, u.Export = s.split(j.Export)
+	}
+	below := s.lower.Fire(lower)
+	return s.join(below, s.upper.Fire(upper, s.signal(below)))
 }
 
 // layers erases the parts, or returns nil if one is not plain data. A program that embeds a Program does not inherit this,

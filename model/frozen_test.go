@@ -118,16 +118,7 @@ func TestWhatCannotBeFrozenIsRefusedWithItsPath(t *testing.T) {
 	}
 }
 
-func TestInputsAndBudgetsParse(t *testing.T) {
-	inputs, err := model.ParseInputs("7, -1..1")
-	require.NoError(t, err)
-	assert.Equal(t, []int{-1, 0, 1, 7}, inputs)
-	for text, want := range map[string]string{
-		"1..0": "neither", "a": "neither", "0,0": "repeat", "-9223372036854775808..9223372036854775807": "at most 256",
-	} {
-		_, err = model.ParseInputs(text)
-		require.ErrorContains(t, err, want)
-	}
+func TestBudgetsParse(t *testing.T) {
 	budgets, err := model.ParseBudgets("propose=1, campaign=4")
 	require.NoError(t, err)
 	assert.Equal(t, "campaign=4,propose=1", budgets.String())

@@ -125,7 +125,7 @@ func (f *scopeFlags) addAll(a *app, cmd *cobra.Command) {
 		"whether an asynchronous node can crash or restart within a handler")
 	flags.Var(into(&setting.ChannelBound, "N", positive[int]), "channel-bound", "leave out states with a longer channel")
 	flags.Var(parsed{"EVENT=K,...", f.setBudgets}, "budget", "the most times that an event, a move or a timeout happens in one run")
-	flags.Var(into(&setting.Inputs, "A..B|A,B", model.ParseInputs), "inputs", "the values of each node's input (default: 0..1)")
+	flags.Var(into(&setting.Inputs, "A..B|A,B", parseInputs), "inputs", "the values of each node's input (default: 0..1)")
 	completeChoices(cmd, "initiators", "network", "fairness", "crashes")
 	_ = cmd.RegisterFlagCompletionFunc("property", a.completeProperty)
 }

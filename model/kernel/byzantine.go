@@ -2,10 +2,10 @@ package kernel
 
 import (
 	"iter"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/internal/value"
@@ -35,7 +35,7 @@ func (y *System) Forgeable(link int) []Value {
 	if y.forgery.Messages == nil {
 		return nil
 	}
-	return y.forgeable.get(link, func() []Value {
+	return y.forgeable.Get(link, math.MaxInt, func() []Value {
 		defer Calling("the list of forgeable messages", nil, nil).Release()
 		return slices.Compact(slices.SortedFunc(slices.Values(y.forgery.Messages(&y.instance, link)), Compare))
 	})
@@ -114,7 +114,7 @@ func (c *Control) unknownSignatures(message Value) (unknown []Value) {
 	if !c.keepsSignatures() {
 		return nil
 	}
-	for _, signature := range c.sys.signatures.get(message, func() []SignedPart { return SignedParts(message) }) {
+	for _, signature := range c.sys.signatures.Get(message, 1<<16, func() []SignedPart { return SignedParts(message) }) {
 		if !slices.Contains(c.Traitors, signature.Node) && !slices.Contains(c.Signatures, signature.Part) {
 			unknown = append(unknown, signature.Part)
 		}
@@ -217,15 +217,4 @@ func (r asyncRules) addForgeries(index int) {
 		forge.refire(func(f *lts.Frame, o *lts.Outcome) bool { return f.Control.(*Control).unknownSignatures(o.Heard) == nil })
 	}
 	r.add(forge)
-}
-
-// memo remembers a pure function's results.
-type memo[K comparable, V any] struct{ known sync.Map }
-
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	result, known := m.known.Load(key)
-	if !known {
-		result, _ = m.known.LoadOrStore(key, compute())
-	}
-	return result.(V)
 }

@@ -10,11 +10,19 @@ import (
 	"github.com/recount-checker/recount/model/lts"
 )
 
-// DefaultInputs returns the values of an input where the setting gives none.
-func DefaultInputs() []int { return []int{0, 1} }
-
 // ErrNoInput refuses inputs for an algorithm that reads none.
 var ErrNoInput = errors.New("it takes no inputs: declare model.KnowsInput, or WithInput on a role")
+
+// SettleInputs gives a program that takes inputs 0 and 1 unless the setting has others, and refuses inputs for any other.
+func SettleInputs(program Program, setting *model.Setting) error {
+	switch takes := program.Signature().Knows.Has(model.KnowsInput); {
+	case takes && len(setting.Inputs) == 0:
+		setting.Inputs = []int{0, 1}
+	case !takes && len(setting.Inputs) > 0:
+		return ErrNoInput
+	}
+	return nil
+}
 
 // InputsOf lists the values that a node's input can have. A node that takes none has just 0.
 func (y *System) InputsOf(node int) []int {

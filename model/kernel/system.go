@@ -63,8 +63,8 @@ type System struct {
 	monitors  []*Monitor
 	forgery   Forgery
 	// forgeable is by link, and signatures by message.
-	forgeable  memo[int, []Value]
-	signatures memo[Value, []SignedPart]
+	forgeable  Memo[int, []Value]
+	signatures Memo[Value, []SignedPart]
 	controls   controls
 	// lowered waits until it is needed, since the engines of synchronous rounds often never ask.
 	lowered func() *lowering
@@ -84,10 +84,8 @@ func NewSystem(program Program, instance model.Instance, setting model.Setting, 
 	if setting.Faults.Byzantine > 0 && setting.Initiators == model.AnySubset {
 		return nil, errors.New("traitors and a choice of initiators cannot be combined: let an optional event or timer start a node")
 	}
-	if takes := program.Signature().Knows.Has(model.KnowsInput); takes && len(setting.Inputs) == 0 {
-		setting.Inputs = DefaultInputs()
-	} else if !takes && len(setting.Inputs) > 0 {
-		return nil, ErrNoInput
+	if err := SettleInputs(program, &setting); err != nil {
+		return nil, err
 	}
 	instance.UIDs, instance.Inputs = slices.Clone(instance.UIDs), nil
 	setting.Fairness = cmp.Or(setting.Fairness, model.WeakFairness)

@@ -7,20 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/kernel"
 )
-
-// settleInputs fills in the default inputs, so that a scope can name them.
-func (p *Plan) settleInputs() error {
-	switch takes := p.Program.Signature().Knows.Has(model.KnowsInput); {
-	case takes && len(p.Setting.Inputs) == 0:
-		p.Setting.Inputs = kernel.DefaultInputs()
-	case !takes && len(p.Setting.Inputs) > 0:
-		return kernel.ErrNoInput
-	}
-	return nil
-}
 
 // checkBudgets refuses a budget for an event that the algorithm does not seem to have, which would limit nothing.
 func (p *Plan) checkBudgets() error {

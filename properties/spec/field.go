@@ -138,21 +138,21 @@ func (p *Plan) addCompanions(whole judge.Claim) error {
 }
 
 // PlanRun is [Spec.Plan] for judging a recorded run. It lets self-stabilization have any kind of start, since a run can
-// only refute it.
+// only refute it, and a budget name an event that the run's size does not have.
 func (s Spec) PlanRun(scope Scope) (*Plan, error) {
-	plan, err := s.Plan(scope)
+	plan, err := s.plan(scope)
 	if !errors.Is(err, errNeedsAny) {
-		return plan, err
+		return s.named(plan, err)
 	}
 	selected := scope.Properties
 	scope.Properties = nil
-	if plan, err = s.Plan(scope); err == nil {
+	if plan, err = s.plan(scope); err == nil {
 		all := slices.Concat(plan.Claims, plan.Unselected)
 		isSelected := func(c judge.Claim) bool { return slices.Contains(selected, c.Name) }
 		plan.Claims = slices.DeleteFunc(slices.Clone(all), func(c judge.Claim) bool { return !isSelected(c) })
 		plan.Unselected = slices.DeleteFunc(all, isSelected)
 	}
-	return plan, err
+	return s.named(plan, err)
 }
 
 // Pin returns the plan, the system and the run with the one scheduler that the run's start chose, if it had a choice.

@@ -53,6 +53,13 @@ type Plan struct {
 // Plan applies a scope, or says what is wrong with the scope or the Spec. The zero Scope gives the defaults.
 func (s Spec) Plan(scope Scope) (*Plan, error) {
 	plan, err := s.plan(scope)
+	if err == nil {
+		err = plan.checkBudgets()
+	}
+	return s.named(plan, err)
+}
+
+func (s Spec) named(plan *Plan, err error) (*Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
@@ -99,7 +106,7 @@ func (s Spec) plan(scope Scope) (*Plan, error) {
 		}
 	}
 	if err == nil {
-		err = cmp.Or(plan.settleInputs(), plan.settleTraitors(), plan.checkBudgets())
+		err = cmp.Or(kernel.SettleInputs(plan.Program, &plan.Setting), plan.settleTraitors())
 	}
 	return plan, err
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/recount-checker/recount/model"
 )
 
+// mostListed bounds the numbers that a list of ranges is spelled out into.
+const mostListed = 10_000
+
 // setSizes takes a size, a range, or a list of those in any order.
 func (f *scopeFlags) setSizes(text string) error {
-	const mostListed = 10_000
 	var sizes []int
 	for item := range strings.SplitSeq(text, ",") {
-		least, most, err := parseSizeRange(strings.TrimSpace(item))
+		least, most, err := parseSizeRange(item)
 		switch {
 		case err != nil:
 			return err
@@ -34,15 +36,20 @@ func (f *scopeFlags) setSizes(text string) error {
 	return nil
 }
 
-func parseSizeRange(text string) (least, most int, err error) {
-	first, last, isRange := strings.Cut(text, "..")
+// parseRange reads "3..8", or one number as a range of its own.
+func parseRange(text string) (least, most int, err error) {
+	first, last, isRange := strings.Cut(strings.TrimSpace(text), "..")
 	if !isRange {
 		last = first
 	}
 	least, leastErr := strconv.Atoi(first)
 	most, mostErr := strconv.Atoi(last)
-	switch {
-	case leastErr != nil || mostErr != nil:
+	return least, most, errors.Join(leastErr, mostErr)
+}
+
+func parseSizeRange(text string) (least, most int, err error) {
+	switch least, most, err = parseRange(text); {
+	case err != nil:
 		err = errors.New("give a number of nodes such as 8, a range such as 3..8, or a list such as 3,5,7")
 	case least < 1:
 		err = errors.New("a network has at least 1 node")
@@ -52,4 +59,19 @@ func parseSizeRange(text string) (least, most int, err error) {
 		err = fmt.Errorf("a network has at most %d nodes", model.MaxNodes)
 	}
 	return least, most, err
+}
+
+// parseInputs reads a range such as "0..1", or a list such as "0,5,7".
+func parseInputs(text string) (inputs []int, err error) {
+	for item := range strings.SplitSeq(text, ",") {
+		least, most, err := parseRange(item)
+		if err != nil || least > most {
+			return nil, fmt.Errorf("%q is neither a whole number nor a range such as 0..1", item)
+		}
+		for step := 0; uint(step) <= uint(most-least) && len(inputs) < mostListed; step++ {
+			inputs = append(inputs, least+step)
+		}
+	}
+	slices.Sort(inputs)
+	return inputs, model.Setting{Inputs: inputs}.Validate()
 }

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"time"
 
@@ -21,9 +20,6 @@ import (
 	"github.com/recount-checker/recount/properties/spec"
 )
 
-// maxWorkers keeps a mistyped count from exhausting the machine.
-const maxWorkers = 1024
-
 // Check decides the selected properties on everything in the scope, smallest size first, and stops at the first size
 // with a violation. When the context is done or a limit is reached, the result is inconclusive and says what was
 // covered; that is not an error.
@@ -32,14 +28,20 @@ const maxWorkers = 1024
 // would take more than about a day and there is no deadline, shard or checkpoint.
 func Check(ctx context.Context, algorithm spec.Spec, options Options) (*Result, error) {
 	var settled records.Settled
+	var driver *drive.Driver // It is read only if the work returns.
 	result, err := Within(ctx, options.Memory, func(ctx context.Context) (*Result, error) {
-		return check(ctx, algorithm, options, &settled)
+		plan, err := algorithm.Plan(options.Scope)
+		if err = cmp.Or(err, options.validate()); err != nil {
+			return nil, err
+		}
+		driver = options.driver(plan)
+		return check(ctx, driver, options, &settled)
 	})
 	if record := settled.After(algorithm.Name(), err); record != nil {
 		return conclude(record), nil
 	}
-	if err == nil && result.unfinished != nil {
-		result.Growth, result.unfinished = findGrowth(ctx, options.Memory, result.unfinished), nil
+	if err == nil && result.Verdict == Inconclusive && driver.Unfinished != nil {
+		result.Growth = findGrowth(ctx, options.Memory, driver)
 	}
 	return result, err
 }
@@ -58,20 +60,13 @@ func Within[T any](ctx context.Context, memory uint64, work func(context.Context
 	return result, err
 }
 
-func check(ctx context.Context, algorithm spec.Spec, options Options, settled *records.Settled) (*Result, error) {
-	plan, err := algorithm.Plan(options.Scope)
-	if err != nil {
-		return nil, err
-	}
-	if err = options.validate(); err != nil {
-		return nil, err
-	}
-	driver := options.driver(plan)
+func check(ctx context.Context, driver *drive.Driver, options Options, settled *records.Settled) (*Result, error) {
+	plan := driver.Job.Plan
 	driver.OnStored(options.TrustStored, options.Notify)
 	driver.Settled = settled
 	settled.Note(driver.Record, 0)
 	_, hasDeadline := ctx.Deadline()
-	err = driver.Prepare(ctx, hasDeadline || options.Shard.Count > 0 || options.Checkpoint != "")
+	err := driver.Prepare(ctx, hasDeadline || options.Shard.Count > 0 || options.Checkpoint != "")
 	if err == nil && options.Shard.Count > 0 {
 		err = driver.Record.Job.Fingerprint(plan)
 	}
@@ -87,9 +82,6 @@ func check(ctx context.Context, algorithm spec.Spec, options Options, settled *r
 	if !driver.Record.Finished {
 		result.Checkpoint = driver.SavedIn
 	}
-	if result.Verdict == Inconclusive && driver.Unfinished != nil {
-		result.unfinished = driver
-	}
 	if options.Shard.Count > 0 {
 		result.Part = new(Part(records.Seal(driver.Record)))
 	}
@@ -97,17 +89,8 @@ func check(ctx context.Context, algorithm spec.Spec, options Options, settled *r
 }
 
 func (o *Options) validate() error {
-	switch _, err := ParseReduction(string(cmp.Or(o.Reduce, ReduceAuto))); {
-	case err != nil:
-		return err
-	case o.Workers < 0 || o.Workers > maxWorkers:
-		return fmt.Errorf("the number of workers is from 1 to %d, not %d", maxWorkers, o.Workers)
-	case o.MaxRounds < 0:
-		return fmt.Errorf("the limit of %d rounds is negative", o.MaxRounds)
-	case o.Shard != Shard{} && (o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count):
-		return fmt.Errorf("there is no shard %d/%d: in I/N, I runs from 0 to N-1", o.Shard.Index, o.Shard.Count)
-	}
-	return nil
+	_, err := ParseReduction(string(cmp.Or(o.Reduce, ReduceAuto)))
+	return cmp.Or(err, job.CheckWorkers(o.Workers), job.CheckRounds(o.MaxRounds), job.CheckShard(o.Shard.Index, o.Shard.Count))
 }
 
 func (o *Options) driver(plan *spec.Plan) *drive.Driver {

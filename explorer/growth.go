@@ -12,7 +12,7 @@ import (
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer/internal/drive"
 	"github.com/recount-checker/recount/explorer/internal/drive/growth"
-	"github.com/recount-checker/recount/explorer/internal/job/limit"
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
@@ -44,18 +44,17 @@ func findGrowth(ctx context.Context, memory uint64, driver *drive.Driver) *Growt
 	// The verdict stands without it, so an error here only means that there is nothing to show.
 	found, _ := Within(ctx, memory, func(ctx context.Context) (*Growth, error) {
 		if witness := growth.Find(ctx, driver.Unfinished); witness != nil {
-			return describeGrowth(*driver.Job.Plan, witness)
+			return describeGrowth(*driver.Job.Plan, witness), nil
 		}
 		return nil, nil
 	})
 	return found
 }
 
-func describeGrowth(plan spec.Plan, found *growth.Witness) (*Growth, error) {
-	plan.Claims = nil
-	trace, err := counterexamples.RecordIf(limit.Fits, &plan, found.System, found.Run)
-	if err != nil || trace.Omitted > 0 {
-		return nil, err
+func describeGrowth(plan spec.Plan, found *growth.Witness) *Growth {
+	trace := records.Unjudged(plan, found.System, found.Run)
+	if trace == nil {
+		return nil
 	}
 	var values []string
 	for _, value := range found.Values {
@@ -65,5 +64,5 @@ func describeGrowth(plan spec.Plan, found *growth.Witness) (*Growth, error) {
 		Field: found.Field, N: trace.N(), Steps: trace.Len(), Trace: trace,
 		Message: fmt.Sprintf("%s keeps growing at n = %d: it is %s in this run, and %s in a longer one",
 			found.Quantity, trace.N(), strings.Join(values, ", "), humanize.Ftoa(found.Reached)),
-	}, nil
+	}
 }

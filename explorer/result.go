@@ -4,7 +4,6 @@ import (
 	"math/big"
 
 	"github.com/recount-checker/recount/counterexamples"
-	"github.com/recount-checker/recount/explorer/internal/drive"
 )
 
 // Verdict is what a check concludes. The zero value is not Holds.
@@ -26,6 +25,8 @@ type Result struct {
 	Verdict   Verdict `json:"verdict"`
 	// Reason says why the verdict is inconclusive.
 	Reason string `json:"reason,omitempty"`
+	// Stopped says that a limit or the context ended the work before it found a violation.
+	Stopped bool `json:"stopped,omitempty"`
 	// Exhaustive says that the whole scope was covered.
 	Exhaustive bool `json:"exhaustive"`
 	// Scope is what was asked for, in one line: networks, UIDs, ports, initiators, faults, bounds and reductions.
@@ -50,8 +51,7 @@ type Result struct {
 	Notes []string `json:"notes,omitempty"`
 	// Part is set for one shard: what [Merge] needs of it.
 	Part *Part `json:"part,omitempty"`
-	// unfinished is the check that a limit stopped, until the growth has been looked for.
-	unfinished *drive.Driver
+	_    struct{}
 }
 
 // SizeResult is what was covered of one size.

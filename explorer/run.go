@@ -96,11 +96,8 @@ func Run(ctx context.Context, algorithm spec.Spec, options RunOptions) (*Executi
 
 func runOnce(ctx context.Context, algorithm spec.Spec, options RunOptions) (*Execution, error) {
 	plan, err := algorithm.Plan(options.Scope)
-	if err != nil {
+	if err = cmp.Or(err, job.CheckRounds(options.MaxRounds)); err != nil {
 		return nil, err
-	}
-	if options.MaxRounds < 0 {
-		return nil, fmt.Errorf("the limit of %d rounds is negative", options.MaxRounds)
 	}
 	execution, err := execute(ctx, &job.Job{Plan: plan, MaxRounds: options.MaxRounds}, options.Seed)
 	if err != nil {

@@ -44,7 +44,7 @@ func conclude(record *records.Record) *Result {
 		result.refute(record)
 		return result
 	}
-	result.Exhaustive = gap == "" && len(total.Undecided) == 0
+	result.Stopped, result.Exhaustive = !record.Finished, gap == "" && len(total.Undecided) == 0
 	result.Unexercised = unexercised(id, &total)
 	for _, what := range slices.Sorted(maps.Keys(record.Tried)) {
 		result.Notes = append(result.Notes, fmt.Sprintf("tried %s: %d", what, record.Tried[what]))

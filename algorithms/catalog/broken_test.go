@@ -79,7 +79,7 @@ var smallest = []struct {
 }
 
 func TestEveryVariantHasItsSmallestCounterexample(t *testing.T) {
-	var listed, shipped []string
+	var listed []string
 	for _, want := range smallest {
 		listed = append(listed, want.variant)
 		t.Run(want.variant, func(t *testing.T) {
@@ -104,12 +104,17 @@ func TestEveryVariantHasItsSmallestCounterexample(t *testing.T) {
 			}
 		})
 	}
-	for _, name := range taught {
+	assert.ElementsMatch(t, variantsOf(t, taught), listed)
+}
+
+func variantsOf(t *testing.T, algorithms []string) (names []string) {
+	t.Helper()
+	for _, name := range algorithms {
 		for _, variant := range entry(t, name).Variants() {
-			shipped = append(shipped, variant.Name())
+			names = append(names, variant.Name())
 		}
 	}
-	assert.ElementsMatch(t, shipped, listed)
+	return names
 }
 
 func TestEachWiderScopeExposesAFlawThatNoOtherDoes(t *testing.T) {

@@ -68,7 +68,7 @@ var leastOfProtocols = []struct {
 }
 
 func TestEveryProtocolsVariantHasItsLeastCounterexample(t *testing.T) {
-	var listed, shipped []string
+	var listed []string
 	for _, want := range leastOfProtocols {
 		listed = append(listed, want.variant)
 		t.Run(want.variant, func(t *testing.T) {
@@ -91,12 +91,7 @@ func TestEveryProtocolsVariantHasItsLeastCounterexample(t *testing.T) {
 			}
 		})
 	}
-	for _, name := range protocols {
-		for _, variant := range entry(t, name).Variants() {
-			shipped = append(shipped, variant.Name())
-		}
-	}
-	assert.ElementsMatch(t, shipped, listed)
+	assert.ElementsMatch(t, variantsOf(t, protocols), listed)
 }
 
 func TestRepairsHoldWhereTheOriginalsFail(t *testing.T) {

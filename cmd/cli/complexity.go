@@ -1,24 +1,23 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/complexity"
 	"github.com/recount-checker/recount/explorer/complexity/chart"
 	"github.com/recount-checker/recount/properties/spec"
 )
 
 type complexityFlags struct {
-	scopeFlags
-	options   complexity.Options
-	csv, json bool
-	plot      string
-	timeout   time.Duration
+	measureFlags
+	options complexity.Options
+	json    bool
 }
 
 func (a *app) complexityCommand() *cobra.Command {
@@ -39,18 +38,12 @@ func (a *app) complexityCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if f.options.Scope, err = f.resolve(a); err != nil {
-				return err
-			}
-			if err = canWrite(f.plot); err != nil {
-				return err
-			}
-			ctx, cancel := withTimeout(cmd.Context(), f.timeout)
-			defer cancel()
-			var stop func()
-			f.options.Progress, stop = a.progress("complexity")
-			report, err := complexity.Measure(ctx, algorithms, f.options)
-			if stop(); err != nil {
+			report, err := measure(a, cmd, &f.measureFlags, "complexity",
+				func(ctx context.Context, scope spec.Scope, show func(explorer.Progress)) (*complexity.Report, error) {
+					f.options.Scope, f.options.Progress = scope, show
+					return complexity.Measure(ctx, algorithms, f.options)
+				})
+			if err != nil {
 				return err
 			}
 			return a.deliverComplexity(report, &f)
@@ -62,10 +55,8 @@ func (a *app) complexityCommand() *cobra.Command {
 	flags.Var(into(&f.options.Workers, "N", positive[int]), "workers", "threads (default: every core)")
 	addLimits(cmd, &f.options.Memory, &f.timeout)
 	flags.Var(into(&f.options.MaxRounds, "N", positive[int]), "max-rounds", "give up on a run after this many rounds")
-	flags.BoolVar(&f.csv, "csv", false, "print CSV")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
-	flags.StringVar(&f.plot, "plot", "", "also draw an SVG plot into this `file`")
-	cmd.MarkFlagsMutuallyExclusive("csv", "json")
+	f.addReport(cmd)
 	return cmd
 }
 

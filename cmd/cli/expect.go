@@ -1,26 +1,25 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/complexity/chart"
 	"github.com/recount-checker/recount/explorer/expect"
 	"github.com/recount-checker/recount/properties"
+	"github.com/recount-checker/recount/properties/spec"
 )
 
 type expectFlags struct {
-	scopeFlags
+	measureFlags
 	outputFlags
 	options expect.Options
-	csv     bool
-	plot    string
-	timeout time.Duration
 }
 
 func (a *app) expectCommand() *cobra.Command {
@@ -42,18 +41,12 @@ func (a *app) expectCommand() *cobra.Command {
 			if cmd.Flags().Changed("property") || cmd.Flags().Changed("fairness") {
 				return errors.New("expect takes neither --property nor --fairness: it measures one --goal under every scheduler")
 			}
-			if f.options.Scope, err = f.resolve(a); err != nil {
-				return err
-			}
-			if err = canWrite(f.plot); err != nil {
-				return err
-			}
-			ctx, cancel := withTimeout(cmd.Context(), f.timeout)
-			defer cancel()
-			var stop func()
-			f.options.Progress, stop = a.progress(algorithm.Name())
-			report, err := expect.Measure(ctx, algorithm, f.options)
-			if stop(); err != nil {
+			report, err := measure(a, cmd, &f.measureFlags, algorithm.Name(),
+				func(ctx context.Context, scope spec.Scope, show func(explorer.Progress)) (*expect.Report, error) {
+					f.options.Scope, f.options.Progress = scope, show
+					return expect.Measure(ctx, algorithm, f.options)
+				})
+			if err != nil {
 				return err
 			}
 			return a.deliverExpectation(report, &f)
@@ -71,9 +64,7 @@ func (a *app) expectCommand() *cobra.Command {
 	addLimits(cmd, &f.options.Memory, &f.timeout)
 	flags.Var(into(&f.options.MaxStates, "N", positive[uint64]), "max-states", "give up on a size with more states before the goal")
 	f.add(cmd)
-	flags.BoolVar(&f.csv, "csv", false, "print CSV")
-	flags.StringVar(&f.plot, "plot", "", "also draw an SVG plot into this `file`")
-	cmd.MarkFlagsMutuallyExclusive("csv", "json")
+	f.addReport(cmd)
 	completeChoices(cmd, "unit")
 	return cmd
 }

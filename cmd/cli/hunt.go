@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
@@ -36,20 +35,13 @@ func (a *app) huntCommand() *cobra.Command {
 			} else if f.options.MaxStates == 0 {
 				f.timeout = cmp.Or(f.timeout, usualHunt)
 			}
-			ctx, cancel, err := f.prepare(a, cmd)
-			if err != nil {
-				return err
-			}
-			defer cancel()
-			algorithm, err := a.lookup(args[0])
-			if err != nil {
-				return err
-			}
-			result, err := a.hunt(ctx, algorithm, f.options)
-			if err != nil {
-				return err
-			}
-			return a.deliver(result, &f.outputFlags, f.options.Shard)
+			return f.work(a, cmd, args[0], func(ctx context.Context, algorithm spec.Spec) error {
+				result, err := a.hunt(ctx, algorithm, f.options)
+				if err != nil {
+					return err
+				}
+				return a.deliver(result, &f.outputFlags, f.options.Shard)
+			})
 		},
 	}
 	f.add(a, cmd)
@@ -74,7 +66,7 @@ func (a *app) hunt(ctx context.Context, algorithm spec.Spec, o explorer.Options)
 // suggestHunt adds a note to the result of a search that a limit stopped.
 func (a *app) suggestHunt(ctx context.Context, result *explorer.Result) {
 	searched := slices.ContainsFunc(result.Sizes, func(size explorer.SizeResult) bool { return size.States > 0 })
-	if searched && strings.HasPrefix(result.Reason, "stopped early") && !errors.Is(ctx.Err(), context.Canceled) {
+	if searched && result.Stopped && !errors.Is(ctx.Err(), context.Canceled) {
 		result.Notes = append(result.Notes, fmt.Sprintf("to look for violations beyond what was covered, try %s with the same scope",
 			shellescape.QuoteCommand([]string{a.name, "hunt", result.Algorithm})))
 	}

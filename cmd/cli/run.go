@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -31,22 +32,15 @@ func (a *app) runCommand() *cobra.Command {
 			if f.json && shown.takesStdout() {
 				return errTwoOnStdout
 			}
-			ctx, cancel, err := f.prepare(a, cmd)
-			if err != nil {
-				return err
-			}
-			defer cancel()
-			algorithm, err := a.lookup(args[0])
-			if err != nil {
-				return err
-			}
-			scope := f.options.Scope
-			execution, err := explorer.Run(ctx, algorithm,
-				explorer.RunOptions{Scope: scope, Seed: scope.Instances.Seed, MaxRounds: f.options.MaxRounds, Memory: f.options.Memory})
-			if err != nil {
-				return err
-			}
-			return a.deliverRun(execution, &f.outputFlags, &shown)
+			return f.work(a, cmd, args[0], func(ctx context.Context, algorithm spec.Spec) error {
+				scope := f.options.Scope
+				execution, err := explorer.Run(ctx, algorithm,
+					explorer.RunOptions{Scope: scope, Seed: scope.Instances.Seed, MaxRounds: f.options.MaxRounds, Memory: f.options.Memory})
+				if err != nil {
+					return err
+				}
+				return a.deliverRun(execution, &f.outputFlags, &shown)
+			})
 		},
 	}
 	f.add(a, cmd)

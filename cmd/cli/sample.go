@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/recount-checker/recount/explorer/sample"
+	"github.com/recount-checker/recount/properties/spec"
 )
 
 func (a *app) sampleCommand() *cobra.Command {
@@ -23,25 +25,18 @@ func (a *app) sampleCommand() *cobra.Command {
 			if f.options.Checkpoint != "" {
 				return errors.New("sample keeps no checkpoint: split a long run with --shard, or go on with another --seed")
 			}
-			ctx, cancel, err := f.prepare(a, cmd)
-			if err != nil {
-				return err
-			}
-			defer cancel()
-			algorithm, err := a.lookup(args[0])
-			if err != nil {
-				return err
-			}
-			show, stop := a.progress(algorithm.Name())
-			o := &f.options
-			result, err := sample.Run(ctx, algorithm, sample.Options{
-				Scope: o.Scope, Runs: runs, Seed: o.Scope.Instances.Seed, Workers: o.Workers, MaxRounds: o.MaxRounds,
-				Memory: o.Memory, Shard: o.Shard, Progress: show,
+			return f.work(a, cmd, args[0], func(ctx context.Context, algorithm spec.Spec) error {
+				show, stop := a.progress(algorithm.Name())
+				o := &f.options
+				result, err := sample.Run(ctx, algorithm, sample.Options{
+					Scope: o.Scope, Runs: runs, Seed: o.Scope.Instances.Seed, Workers: o.Workers, MaxRounds: o.MaxRounds,
+					Memory: o.Memory, Shard: o.Shard, Progress: show,
+				})
+				if stop(); err != nil {
+					return err
+				}
+				return a.deliver(result, &f.outputFlags, o.Shard)
 			})
-			if stop(); err != nil {
-				return err
-			}
-			return a.deliver(result, &f.outputFlags, o.Shard)
 		},
 	}
 	cmd.Flags().Var(into(&runs, "K", positive[int]), "runs", "the number of runs, over all sizes (default 1000)")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/properties/spec"
 )
 
 // workFlags are the flags that check, sample and run share: the scope, the limits and where results go.
@@ -89,6 +91,50 @@ func (f *workFlags) prepare(a *app, cmd *cobra.Command) (ctx context.Context, ca
 	}
 	ctx, cancel = withTimeout(cmd.Context(), f.timeout)
 	return ctx, cancel, nil
+}
+
+// work prepares, and does the work on the named algorithm.
+func (f *workFlags) work(a *app, cmd *cobra.Command, name string, do func(context.Context, spec.Spec) error) error {
+	ctx, cancel, err := f.prepare(a, cmd)
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	algorithm, err := a.lookup(name)
+	if err != nil {
+		return err
+	}
+	return do(ctx, algorithm)
+}
+
+// measureFlags are the flags that complexity and expect share.
+type measureFlags struct {
+	scopeFlags
+	csv     bool
+	plot    string
+	timeout time.Duration
+}
+
+// addReport registers the forms of a report besides --json, which must be there already.
+func (f *measureFlags) addReport(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.csv, "csv", false, "print CSV")
+	cmd.Flags().StringVar(&f.plot, "plot", "", "also draw an SVG plot into this `file`")
+	cmd.MarkFlagsMutuallyExclusive("csv", "json")
+}
+
+// measure takes a measurement of the scope within the timeout, and shows its progress under a title.
+func measure[R any](
+	a *app, cmd *cobra.Command, f *measureFlags, title string, take func(context.Context, spec.Scope, func(explorer.Progress)) (*R, error),
+) (*R, error) {
+	scope, err := f.resolve(a)
+	if err = cmp.Or(err, canWrite(f.plot)); err != nil {
+		return nil, err
+	}
+	ctx, cancel := withTimeout(cmd.Context(), f.timeout)
+	defer cancel()
+	show, stop := a.progress(title)
+	defer stop()
+	return take(ctx, scope, show)
 }
 
 // addLimits registers the limits that every engine keeps.

@@ -105,7 +105,7 @@ func SurvivesHunt(t testing.TB, algorithm spec.Spec, options ...Option) *explore
 	switch {
 	case result.Verdict == explorer.Violated:
 		c.failWith(t, result)
-	case strings.HasPrefix(result.Reason, "stopped early"):
+	case result.Stopped:
 		t.Fatalf("%s was not hunted for all its %d states: %s", result.Algorithm, c.maxStates, result.Reason)
 	case len(result.Properties) == 0 || result.Coverage.States == 0:
 		t.Fatalf("%s has no property or no state, so hunting it tests nothing", result.Algorithm)

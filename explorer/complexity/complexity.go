@@ -17,6 +17,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/drive"
 	"github.com/recount-checker/recount/explorer/internal/drive/records"
 	"github.com/recount-checker/recount/explorer/internal/engine/sweep"
+	"github.com/recount-checker/recount/explorer/internal/explain"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/job/limit"
 	"github.com/recount-checker/recount/model"
@@ -121,14 +122,10 @@ func Measure(ctx context.Context, algorithms []spec.Spec, options Options) (*Rep
 }
 
 func measureAll(ctx context.Context, algorithms []spec.Spec, options Options) (*Report, error) {
-	const mostWorkers = 1024
-	switch {
-	case len(algorithms) == 0:
+	if len(algorithms) == 0 {
 		return nil, errors.New("there is no algorithm to measure")
-	case options.Workers < 0 || options.Workers > mostWorkers:
-		return nil, fmt.Errorf("the number of workers is from 1 to %d, not %d", mostWorkers, options.Workers)
-	case options.MaxRounds < 0:
-		return nil, fmt.Errorf("the limit of %d rounds is negative", options.MaxRounds)
+	} else if err := cmp.Or(job.CheckWorkers(options.Workers), job.CheckRounds(options.MaxRounds)); err != nil {
+		return nil, err
 	}
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 	m := &meter{Options: options}
@@ -139,7 +136,7 @@ func measureAll(ctx context.Context, algorithms []spec.Spec, options Options) (*
 			return nil, err
 		}
 		if err = m.admit(ctx, plans[i]); err != nil {
-			return nil, explain(plans[i], err)
+			return nil, explain.Error(plans[i], err)
 		}
 	}
 	for _, plan := range plans {
@@ -147,21 +144,13 @@ func measureAll(ctx context.Context, algorithms []spec.Spec, options Options) (*
 		if result.Algorithms = append(result.Algorithms, series); errors.Is(err, errStopped) {
 			result.Stopped = context.Cause(ctx).Error()
 		} else if err != nil {
-			return nil, explain(plan, err)
+			return nil, explain.Error(plan, err)
 		}
 	}
 	return result, nil
 }
 
 var errStopped = errors.New("the context is done")
-
-func explain(plan *spec.Plan, err error) error {
-	trace, faulty, cause := records.Explain(plan, err)
-	if faulty {
-		return &explorer.ModelError{Cause: cause, Trace: trace}
-	}
-	return cause
-}
 
 type meter struct {
 	Options

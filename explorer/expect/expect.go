@@ -20,6 +20,7 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/drive"
 	"github.com/recount-checker/recount/explorer/internal/drive/records"
 	"github.com/recount-checker/recount/explorer/internal/engine/chance"
+	"github.com/recount-checker/recount/explorer/internal/explain"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/job/limit"
 	"github.com/recount-checker/recount/model/kernel"
@@ -107,9 +108,8 @@ type Miss struct {
 // Measure covers everything in the scope. When a limit is reached it returns the sizes that it has finished, which is not
 // an error. Its errors are those of [explorer.Check].
 func Measure(ctx context.Context, algorithm spec.Spec, options Options) (*Report, error) {
-	const mostWorkers = 1024
-	if options.Workers < 0 || options.Workers > mostWorkers {
-		return nil, fmt.Errorf("the number of workers is from 1 to %d, not %d", mostWorkers, options.Workers)
+	if err := job.CheckWorkers(options.Workers); err != nil {
+		return nil, err
 	} else if options.Within != nil && *options.Within < 0 {
 		return nil, fmt.Errorf("the number of steps is %d, which is negative", *options.Within)
 	}
@@ -145,14 +145,7 @@ func (m *meter) measure(ctx context.Context, algorithm spec.Spec) error {
 	if err != nil {
 		return err
 	}
-	if err = m.measureSizes(ctx, *plan); err == nil {
-		return nil
-	}
-	trace, faulty, cause := records.Explain(plan, err)
-	if faulty {
-		return &explorer.ModelError{Cause: cause, Trace: trace}
-	}
-	return cause
+	return explain.Error(plan, m.measureSizes(ctx, *plan))
 }
 
 // measureSizes has the driver of checks go through the instances, with one claim that is only measured.

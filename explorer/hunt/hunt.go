@@ -7,19 +7,17 @@ package hunt
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"time"
 
 	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/internal/drive/records"
+	"github.com/recount-checker/recount/explorer/internal/explain"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/job/limit"
 	"github.com/recount-checker/recount/properties/spec"
 )
-
-const maxWorkers = 1024
 
 // Options say where to hunt. The zero value hunts in the Spec's default scope, on every core, until the context is done.
 type Options struct {
@@ -39,16 +37,6 @@ type Options struct {
 	_        struct{}
 }
 
-func (o *Options) validate() error {
-	switch {
-	case o.Workers < 0 || o.Workers > maxWorkers:
-		return fmt.Errorf("the number of workers is from 1 to %d, not %d", maxWorkers, o.Workers)
-	case o.Shard != explorer.Shard{} && (o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count):
-		return fmt.Errorf("there is no shard %d/%d: in I/N, I runs from 0 to N-1", o.Shard.Index, o.Shard.Count)
-	}
-	return nil
-}
-
 // Run hunts until it finds a violation, which it shrinks, or the context is done, or no state is left to try. Without a
 // violation the result is inconclusive, and its coverage says how much was still new towards the end.
 //
@@ -66,7 +54,7 @@ func Run(ctx context.Context, algorithm spec.Spec, options Options) (*explorer.R
 
 func run(ctx context.Context, algorithm spec.Spec, options Options, settled *records.Settled) (*explorer.Result, error) {
 	plan, err := algorithm.Plan(options.Scope)
-	if err = cmp.Or(err, options.validate()); err != nil {
+	if err = cmp.Or(err, job.CheckWorkers(options.Workers), job.CheckShard(options.Shard.Index, options.Shard.Count)); err != nil {
 		return nil, err
 	}
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
@@ -82,14 +70,8 @@ func run(ctx context.Context, algorithm spec.Spec, options Options, settled *rec
 		defer h.watch(ctx)()
 		err = h.run(ctx)
 	}
-	if _, explained := errors.AsType[*explorer.ModelError](err); explained {
-		return nil, err
-	} else if err != nil {
-		trace, faulty, cause := records.Explain(plan, err)
-		if faulty {
-			cause = &explorer.ModelError{Cause: cause, Trace: trace}
-		}
-		return nil, cause
+	if err != nil {
+		return nil, explain.Error(plan, err)
 	}
 	return conclude(record, options), nil
 }

@@ -7,7 +7,6 @@ package sample
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -15,6 +14,8 @@ import (
 
 	"github.com/recount-checker/recount/explorer"
 	"github.com/recount-checker/recount/explorer/internal/drive/records"
+	"github.com/recount-checker/recount/explorer/internal/explain"
+	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/sample/internal/rapidenv"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties/spec"
@@ -23,9 +24,8 @@ import (
 func init() { rapidenv.Restore() }
 
 const (
-	usualRuns  = 1000
-	maxRuns    = 1_000_000_000_000
-	maxWorkers = 1024
+	usualRuns = 1000
+	maxRuns   = 1_000_000_000_000
 )
 
 // Options say what to sample. The zero value makes 1,000 runs from seed 0.
@@ -52,17 +52,10 @@ type Options struct {
 }
 
 func (o *Options) validate() error {
-	switch {
-	case o.Runs < 0 || o.Runs > maxRuns:
+	if o.Runs < 0 || o.Runs > maxRuns {
 		return fmt.Errorf("the number of runs is from 1 to %d, not %d", maxRuns, o.Runs)
-	case o.Workers < 0 || o.Workers > maxWorkers:
-		return fmt.Errorf("the number of workers is from 1 to %d, not %d", maxWorkers, o.Workers)
-	case o.MaxRounds < 0:
-		return fmt.Errorf("the limit of %d rounds is negative", o.MaxRounds)
-	case o.Shard != explorer.Shard{} && (o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count):
-		return fmt.Errorf("there is no shard %d/%d: in I/N, I runs from 0 to N-1", o.Shard.Index, o.Shard.Count)
 	}
-	return nil
+	return cmp.Or(job.CheckWorkers(o.Workers), job.CheckRounds(o.MaxRounds), job.CheckShard(o.Shard.Index, o.Shard.Count))
 }
 
 // Run samples the scope, small sizes first, and stops at the first violation, which it shrinks. Otherwise the result
@@ -102,7 +95,7 @@ func run(ctx context.Context, algorithm spec.Spec, options Options, settled *rec
 		err = s.run(ctx, settled)
 	}
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, explain.Error(s.plan, err)
 	}
 	part := explorer.Part(records.Seal(s.record))
 	result := part.Result()
@@ -110,17 +103,6 @@ func run(ctx context.Context, algorithm spec.Spec, options Options, settled *rec
 		result.Part = &part
 	}
 	return result, nil
-}
-
-func (s *sampler) explain(err error) error {
-	if _, explained := errors.AsType[*explorer.ModelError](err); explained {
-		return err
-	}
-	trace, faulty, cause := records.Explain(s.plan, err)
-	if faulty {
-		return &explorer.ModelError{Cause: cause, Trace: trace}
-	}
-	return cause
 }
 
 // describe says in one line what the runs are drawn from.

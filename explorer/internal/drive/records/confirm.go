@@ -101,9 +101,15 @@ func faultTrace(plan *spec.Plan, fault *job.UserError) *counterexamples.Trace {
 	if len(fault.Run.Steps) == 0 {
 		return nil
 	}
-	bare := *plan
-	bare.Claims, bare.Mark = nil, func(kernel.Value) spec.Mark { return spec.Mark{} }
-	trace, err := counterexamples.RecordIf(limit.Fits, &bare, fault.System, kernel.Run{Steps: fault.Run.Steps})
+	unmarked := *plan // Marking a state may be what fails.
+	unmarked.Mark = func(kernel.Value) spec.Mark { return spec.Mark{} }
+	return Unjudged(unmarked, fault.System, kernel.Run{Steps: fault.Run.Steps})
+}
+
+// Unjudged records a run without regard to the claims. It returns nil if the trace would not be whole.
+func Unjudged(plan spec.Plan, sys *kernel.System, run kernel.Run) *counterexamples.Trace {
+	plan.Claims = nil
+	trace, err := counterexamples.RecordIf(limit.Fits, &plan, sys, run)
 	if err != nil || trace.Omitted > 0 {
 		return nil
 	}

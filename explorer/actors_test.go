@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/anishathalye/porcupine"
@@ -14,6 +15,7 @@ import (
 	"github.com/recount-checker/recount/algorithms/abd"
 	"github.com/recount-checker/recount/counterexamples"
 	"github.com/recount-checker/recount/explorer"
+	"github.com/recount-checker/recount/explorer/sample"
 	"github.com/recount-checker/recount/model"
 	"github.com/recount-checker/recount/model/topology"
 	"github.com/recount-checker/recount/properties"
@@ -271,6 +273,48 @@ func TestPropertiesOfMessagesStepsAndHistories(t *testing.T) {
 	}
 	unheard := properties.Monitor("of-another-type", func(*int, model.NodeID, string) error { return errors.New("refused") })
 	assert.Contains(t, check(t, tickers(false, unheard), explorer.Options{}).Reason, "vacuous")
+}
+
+// herald sends and emits only as it is constructed.
+type herald struct{}
+
+func (*herald) Receive(model.Context, model.NodeID, any) {}
+
+func accept[T any](T) error { return nil }
+
+func awaiting[T any]() []properties.Condition {
+	view := func(e model.Envelope[T]) (int, bool) { return 0, false }
+	return []properties.Condition{
+		properties.InFlight(view, accept),
+		properties.NodesAndInFlight(func(any) int { return 0 }, view, func(properties.World[int], []int) error { return nil }),
+		properties.History(func(*int, model.NodeID, T) {}, accept),
+	}
+}
+
+func TestAConditionOnATypeThatNeverOccursIsVacuous(t *testing.T) {
+	heralds := spec.Actors("heralds", spec.Role("herald", 1, func(c model.Context) *herald {
+		c.Send(1, 7)
+		c.Emit(7)
+		return new(herald)
+	}))
+	for i, c := range slices.Concat(awaiting[string](), awaiting[int](), awaiting[any]()) {
+		claims := []properties.Property{properties.Invariant("a", c), properties.AtEnd("b", c), properties.Eventually("c", c)}
+		var vacuous []string
+		if i < 3 {
+			vacuous = []string{"a", "b", "c"}
+		}
+		for _, protocol := range []spec.Spec{tickers(false, claims...), heralds.Claim(claims...)} {
+			result := check(t, protocol, explorer.Options{Scope: spec.Scope{MinSize: 1, MaxSize: 1}})
+			assert.Equal(t, vacuous, result.Unexercised.Premises, i)
+			for _, p := range result.Properties {
+				assert.Equal(t, vacuous == nil, p.Verdict == explorer.Holds, i)
+				assert.Equal(t, vacuous != nil, strings.HasSuffix(p.Reason, "of type string"), p.Reason)
+			}
+		}
+		sampled, err := sample.Run(t.Context(), heralds.Claim(claims...), sample.Options{Runs: 1})
+		require.NoError(t, err)
+		assert.Equal(t, vacuous, sampled.Unexercised.Premises, i)
+	}
 }
 
 // stairs climbs for ever.

@@ -80,11 +80,14 @@ func coverageGap(record *records.Record, total *job.Coverage) string {
 // obstacle says why one property is not proved although the whole scope was covered, or returns "".
 func obstacle(claim records.Claim, total *job.Coverage) string {
 	why, undecided := total.Undecided[claim.Name]
+	unheard := lacking(claim.Signals, total.Signals)
 	switch {
 	case undecided:
 		return cmp.Or(why, "it was not decided")
 	case claim.Kind == judge.Liveness && len(total.Pruned) > 0:
 		return "liveness is not claimed where a bound cuts runs short: " + strings.Join(total.Pruned, ", ")
+	case unheard != nil:
+		return "vacuous: no run has any " + unheard[0]
 	case !claim.CanBeVacuous || slices.Contains(total.Exercised, claim.Name):
 		return ""
 	case claim.Kind == judge.Sometimes:
@@ -165,24 +168,24 @@ func describeFair(steps []string) string {
 	return "; fair steps: " + strings.Join(steps, ", ")
 }
 
+func lacking(goals, seen []string) (missing []string) {
+	for _, goal := range goals {
+		if !slices.Contains(seen, goal) {
+			missing = append(missing, goal)
+		}
+	}
+	return missing
+}
+
 func unexercised(id *records.Identity, total *job.Coverage) Unexercised {
-	lacking := func(goals, seen []string) (missing []string) {
-		for _, goal := range goals {
-			if !slices.Contains(seen, goal) {
-				missing = append(missing, goal)
-			}
-		}
-		return missing
-	}
-	var premises []string
-	for _, claim := range id.Claims {
-		if claim.CanBeVacuous {
-			premises = append(premises, claim.Name)
-		}
-	}
-	return Unexercised{
+	never := Unexercised{
 		MessageKinds: lacking(id.MessageKinds, total.SentKinds),
 		Actions:      append(lacking(id.Verbs, total.Verbs), lacking(id.Moves, total.Moves)...),
-		Premises:     lacking(premises, total.Exercised),
 	}
+	for _, claim := range id.Claims {
+		if claim.CanBeVacuous && !slices.Contains(total.Exercised, claim.Name) || lacking(claim.Signals, total.Signals) != nil {
+			never.Premises = append(never.Premises, claim.Name)
+		}
+	}
+	return never
 }

@@ -121,6 +121,7 @@ func (s *searcher) expand(from, depth int) error {
 		if err := kernel.Guard(func() { s.outcome.Cover(s.Plan, step.Action, step.Sent) }); err != nil {
 			return err
 		}
+		s.outcome.Hear(s.Plan, step.Sent, step.Emitted)
 		if err := s.judge(from, depth, step, s.graph.add(from, step, depth)); err != nil {
 			return err
 		}

@@ -52,6 +52,8 @@ type Claim struct {
 	Kind         judge.Kind `json:"kind"`
 	CanBeVacuous bool       `json:"can_be_vacuous,omitempty"`
 	AlmostSurely bool       `json:"almost_surely,omitempty"`
+	// Signals names those without which it is vacuous.
+	Signals []string `json:"signals,omitempty"`
 	// Shape tells apart claims of one kind, such as "eventually" and "always eventually".
 	Shape string `json:"shape,omitempty"`
 }
@@ -66,9 +68,13 @@ func New(plan *spec.Plan, options ...any) *Record {
 		if claim.AlmostSurely && !strings.Contains(claim.Statement, "with probability 1") {
 			claim.Statement = strings.TrimPrefix(claim.Statement+", with probability 1", ", ")
 		}
+		var signals []string
+		for _, signal := range claim.Signals() {
+			signals = append(signals, signal.Name)
+		}
 		id.Claims = append(id.Claims, Claim{
 			Name: claim.Name, Statement: claim.Statement, Kind: claim.Kind, CanBeVacuous: claim.CanBeVacuous(),
-			AlmostSurely: claim.AlmostSurely, Shape: shapeOf(reflect.ValueOf(claim)),
+			AlmostSurely: claim.AlmostSurely, Signals: signals, Shape: shapeOf(reflect.ValueOf(claim)),
 		})
 	}
 	given := plan.Instances

@@ -22,9 +22,6 @@ var usersChecks = []string{
 // The default may take slowdown times as long as no reduction, plus grace seconds.
 const slowdown, grace = 1.3, 0.1
 
-// patience is the seconds after which a check is given up.
-const patience = 120
-
 // pair is one check, with the default reductions and with none.
 type pair struct {
 	arguments  string

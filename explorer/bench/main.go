@@ -36,6 +36,9 @@ var tables = []struct {
 }{
 	{"liveness", (*bench).liveness},
 	{"reductions", (*bench).reductions},
+	{"raft", (*bench).raft},
+	{"libraries", (*bench).libraries},
+	{"one-value", (*bench).oneValue},
 	{"default", (*bench).defaults},
 	{"targets", (*bench).targets},
 	{"scaling", (*bench).scaling},

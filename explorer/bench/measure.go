@@ -33,6 +33,8 @@ func (m measurement) String() string {
 	return fmt.Sprintf("%.2f s, %d MiB", m.seconds, m.peakBytes>>20)
 }
 
+func (m measurement) bytesPerState() float64 { return float64(m.peakBytes) / float64(m.states) }
+
 // tool runs a step of a build.
 func tool(dir string, command ...string) ([]byte, error) {
 	cmd := exec.Command(command[0], command[1:]...)
@@ -61,23 +63,25 @@ func (b *bench) once(command ...string) (m measurement, err error) {
 	return m, err
 }
 
-// measure returns the fastest of so many runs, or the first that fails.
+// measure returns the fastest of so many runs, and the first failure. A refutation is a failure, and has a time too.
 func (b *bench) measure(runs int, command ...string) (best measurement, err error) {
 	for run := range runs {
-		m, err := b.once(command...)
-		if err != nil {
-			return m, err
-		}
+		m, failure := b.once(command...)
+		err = cmp.Or(err, failure)
 		if run == 0 || m.seconds < best.seconds {
 			best = m
 		}
 	}
-	return best, nil
+	return best, err
 }
 
 // check measures a program that is built on recount's command line. Any verdict but a proof is an error.
 func (b *bench) check(program string, workers int, arguments string) (measurement, error) {
-	command := append([]string{program, "check", "--json", "--workers", strconv.Itoa(workers)}, strings.Fields(arguments)...)
+	return b.search(append([]string{program, "check", "--json", "--workers", strconv.Itoa(workers)}, strings.Fields(arguments)...)...)
+}
+
+// search measures a command that prints a check's result as JSON.
+func (b *bench) search(command ...string) (measurement, error) {
 	m, err := b.measure(b.repeat, command...)
 	var result explorer.Result
 	if jsonErr := json.Unmarshal(m.output, &result); jsonErr != nil {
@@ -89,6 +93,9 @@ func (b *bench) check(program string, workers int, arguments string) (measuremen
 	}
 	return m, err
 }
+
+// patience is the seconds after which a check that may not finish is given up.
+const patience = 120
 
 // checkWithin is check under a time limit, with any verdict allowed.
 func (b *bench) checkWithin(seconds float64, program string, workers int, arguments string) (measurement, error) {

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/bits"
 	"os"
 	"path/filepath"
@@ -24,6 +25,10 @@ type peerJob struct {
 	// model is a file's name without its ending.
 	model string
 	n     int
+	// constants are the model's other sizes, by name.
+	constants map[string]int
+	// wide says that the model's numbers need 64 bits.
+	wide bool
 	// states sizes the peer's table, so that it ends at most half full and never grows.
 	states  uint64
 	threads int
@@ -33,6 +38,12 @@ type peerJob struct {
 }
 
 func (j peerJob) tableBits() int { return max(16, bits.Len64(2*j.states)) }
+
+func (j peerJob) sizes() map[string]int {
+	sizes := map[string]int{"N": j.n}
+	maps.Copy(sizes, j.constants)
+	return sizes
+}
 
 // stage copies a language's models into a new folder.
 func (b *bench) stage(language string) (string, error) {
@@ -73,10 +84,13 @@ func (b *bench) spin(j peerJob) (m measurement, err error) {
 	} else if j.ltl != "" { // The search for cycles refuses -DNOCOMP.
 		source, flags, search = source+"ltl claim { "+j.ltl+" }\n", "-DNOREDUCE", "-a"
 	}
+	for name, size := range j.sizes() {
+		source = fmt.Sprintf("#define %s %d\n%s", name, size, source)
+	}
 	if err = os.WriteFile(filepath.Join(dir, "job.pml"), []byte(source), 0o666); err != nil {
 		return m, err
 	}
-	if _, err = tool(dir, "spin", fmt.Sprint("-DN=", j.n), "-a", "job.pml"); err != nil {
+	if _, err = tool(dir, "spin", "-a", "job.pml"); err != nil {
 		return m, err
 	}
 	if err = compile(dir, flags+" -DNOBOUNDCHECK -DNOFAIR pan.c"); err != nil {
@@ -125,13 +139,16 @@ func generateRumur(dir string, j peerJob) error {
 	if err != nil {
 		return err
 	}
-	source = regexp.MustCompile(`(?m)^const N: \d+;`).ReplaceAll(source, fmt.Appendf(nil, "const N: %d;", j.n))
+	for name, size := range j.sizes() {
+		source = regexp.MustCompile(`(?m)^const `+name+`: \d+;`).ReplaceAll(source, fmt.Appendf(nil, "const %s: %d;", name, size))
+	}
 	if err = os.WriteFile(filepath.Join(dir, "model.m"), source, 0o666); err != nil {
 		return err
 	}
-	command := strings.Fields(fmt.Sprintf("rumur --quiet --colour off --threads %d --value-type int32_t "+
+	command := strings.Fields(fmt.Sprintf("rumur --quiet --colour off --threads %d --value-type %s "+
 		"--deadlock-detection off --counterexample-trace off --scalarset-schedules off --symmetry-reduction %s "+
-		"--output model.c model.m", j.threads, map[bool]string{false: "off", true: "heuristic"}[j.reduce]))
+		"--output model.c model.m", j.threads, map[bool]string{false: "int32_t", true: "auto"}[j.wide],
+		map[bool]string{false: "off", true: "heuristic"}[j.reduce]))
 	if _, err = tool(dir, command...); err != nil {
 		return err
 	}

@@ -104,7 +104,7 @@ func (b *bench) compareOne(w workload) error {
 	}
 	states, perState := "none kept", ""
 	if !sweep {
-		states, perState = count(one.states), fmt.Sprintf("%.1f", float64(max(one.peakBytes, two.peakBytes))/float64(one.states))
+		states, perState = count(one.states), fmt.Sprintf("%.1f", max(one.bytesPerState(), two.bytesPerState()))
 	}
 	fmt.Printf("| %s %d | %s | %s | %s | %s | %s | %s | %.1f× | %.1f× | %.2f× | %s |\n", name, n, states,
 		one, two, spin, rumur, rumurTwo, min(spin.seconds, rumur.seconds)/one.seconds,
@@ -144,7 +144,7 @@ func (b *bench) liveness() error {
 }
 
 func (b *bench) reductions() error {
-	header("With reductions, on one core", "Workload", "recount", "States", "Peer", "Peer's search", "States", "Ahead")
+	header("With reductions, on one core", besideColumns...)
 	for _, c := range []struct {
 		workload
 		peer, model string
@@ -160,10 +160,17 @@ func (b *bench) reductions() error {
 		if err := errors.Join(ourErr, theirErr); err != nil {
 			return err
 		}
-		fmt.Printf("| %s %d | %s | %s | %s | %s | %s | %.1f× |\n", c.name, n, ours, count(ours.states),
-			c.peer, theirs, count(theirs.states), theirs.seconds/ours.seconds)
+		beside(fmt.Sprint(c.name, " ", n), ours, c.peer, theirs)
 	}
 	return nil
+}
+
+var besideColumns = []string{"Workload", "recount", "States", "Peer", "Peer's search", "States", "Ahead"}
+
+// beside prints a row of [besideColumns].
+func beside(name string, ours measurement, peer string, theirs measurement) {
+	fmt.Printf("| %s | %s | %s | %s | %s | %s | %.1f× |\n", name, ours, count(ours.states),
+		peer, theirs, count(theirs.states), theirs.seconds/ours.seconds)
 }
 
 // targets times commands that have no peer.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Freeze copies all that v reaches. It keeps which pointers and maps are one object, and takes an empty slice for nil.
@@ -14,6 +15,41 @@ func Freeze[T any](v T) (Frozen, error) { return freezeValue(reflect.ValueOf(&v)
 
 // FreezeAs is Freeze of a value as its own type, and not as an interface.
 func FreezeAs(v any) (Frozen, error) { return freezeValue(addressable(v)) }
+
+// Is reports whether freezing v as an interface would give f, in far less time than that takes. It says false of every value with
+// a map, or with a pointer below the top, since it does not look for sharing.
+func (f Frozen) Is(v any) bool {
+	value := reflect.ValueOf(v)
+	if f = f.Held(); value.Kind() == reflect.Pointer && !value.IsNil() && f.typ == value.Type() && f.alias == 0 {
+		f, value = f.parts.Last(), value.Elem()
+	}
+	return value.IsValid() && f.is(value)
+}
+
+func (f Frozen) is(v reflect.Value) bool {
+	if f.typ != v.Type() {
+		return false
+	} else if f.plain != nil {
+		return v.Equal(reflect.ValueOf(f.plain))
+	}
+	part, left := v.Index, f.parts.Len()
+	switch v.Kind() {
+	case reflect.Struct:
+		indices := fieldsOf(f.typ)
+		part = func(i int) reflect.Value { return v.Field(indices[i]) }
+	case reflect.Slice, reflect.Array:
+		if v.Len() != left {
+			return false
+		}
+	default:
+		return v.IsNil() == (f.alias == isNil) && (v.IsNil() || v.Kind() == reflect.Interface && f.parts.Last().is(v.Elem()))
+	}
+	differing, _ := f.parts.Find(func(own Frozen) bool {
+		left--
+		return !own.is(part(left))
+	})
+	return differing < 0
+}
 
 func freezeValue(v reflect.Value) (Frozen, error) {
 	z := freezer{path: rootPath(v)}
@@ -79,7 +115,10 @@ func (z *freezer) part(name string, v reflect.Value) Frozen {
 }
 
 // emptied holds the paths at which a slice has been empty but not nil.
-var emptied sync.Map
+var (
+	emptied    sync.Map
+	anyEmptied atomic.Bool
+)
 
 func (z *freezer) freeze(v reflect.Value) Frozen {
 	f := Frozen{typ: v.Type()}
@@ -99,11 +138,13 @@ func (z *freezer) freeze(v reflect.Value) Frozen {
 		z.open = z.open[:len(z.open)-1]
 	case kind == reflect.Slice && !v.IsNil():
 		emptied.LoadOrStore(z.path.String(), true)
+		anyEmptied.Store(true)
 	case kind == reflect.Slice, kind == reflect.Array:
 		f.parts = z.items(v)
 	case kind == reflect.Struct && shapeOf(f.typ) == "":
-		for _, i := range fieldsOf(f.typ) {
-			f.parts = f.parts.Append(z.part(f.typ.Field(i).Name, field(v, i)))
+		layout := layoutOf(f.typ)
+		for i, index := range layout.indices {
+			f.parts = f.parts.Append(z.part(layout.names[i], field(v, index)))
 		}
 	case kind == reflect.Struct:
 		return z.refuse("a model.Seq, Set or Map of other than plain data")

@@ -48,24 +48,32 @@ func IsPlain(t reflect.Type) bool {
 	return plain.(bool)
 }
 
-// fieldsOf lists the indices of the fields that hold a struct's data. Protocol buffers keep caches in the others.
-func fieldsOf(t reflect.Type) (indices []int) {
-	if known, is := dataFields.Load(t); is {
-		return known.([]int)
+// layout has the indices and names of the fields that hold a struct's data. Protocol buffers keep caches in the others.
+type layout struct {
+	indices []int
+	names   []string
+}
+
+var layouts sync.Map
+
+func layoutOf(t reflect.Type) *layout {
+	if known, is := layouts.Load(t); is {
+		return known.(*layout)
 	}
-	defer func() { dataFields.Store(t, indices) }()
+	l := new(layout)
 	for i := range t.NumField() {
 		switch f := t.Field(i); {
 		case f.Name == "_", f.Name == "XXX_sizecache", f.Name == "XXX_NoUnkeyedLiteral":
 		case f.Name == "sizeCache" && reflect.PointerTo(t).Implements(protobufType), f.Type.String() == "impl.MessageState":
 		default:
-			indices = append(indices, i)
+			l.indices, l.names = append(l.indices, i), append(l.names, f.Name)
 		}
 	}
-	return indices
+	layouts.Store(t, l)
+	return l
 }
 
-var dataFields sync.Map
+func fieldsOf(t reflect.Type) []int { return layoutOf(t).indices }
 
 var protobufType = reflect.TypeFor[interface{ ProtoMessage() }]()
 

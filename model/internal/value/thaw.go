@@ -1,6 +1,9 @@
 package value
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
 
 // Thaw returns a fresh copy of the value, which shares no memory with any other.
 func (f Frozen) Thaw() any {
@@ -13,7 +16,7 @@ func (f Frozen) Thaw() any {
 // ThawEmptied is Thaw, but gives an empty slice in place of nil wherever [Freeze] has met one. It also returns the
 // path of the first such slice, or "" if there is none.
 func (f Frozen) ThawEmptied() (v any, first string) {
-	if f.plain != nil || f.alias == isNil {
+	if f.plain != nil || f.alias == isNil || !anyEmptied.Load() {
 		return f.Thaw(), ""
 	}
 	t := thawer{path: pathOf(f.Held().typ)}
@@ -34,11 +37,13 @@ func (t *thawer) value(f Frozen) reflect.Value {
 }
 
 func (t *thawer) part(name string, v reflect.Value, f Frozen) {
-	if t.path != nil {
-		t.path = append(t.path, name)
-		defer func() { t.path = t.path[:len(t.path)-1] }()
+	if t.path == nil {
+		t.fill(v, f)
+		return
 	}
+	t.path = append(t.path, name)
 	t.fill(v, f)
+	t.path = t.path[:len(t.path)-1]
 }
 
 func (t *thawer) fill(v reflect.Value, f Frozen) {
@@ -48,13 +53,23 @@ func (t *thawer) fill(v reflect.Value, f Frozen) {
 	case met:
 		v.Set(known)
 	case f.alias != isNil:
-		if t.fillParts(v, f.parts.Items()); f.alias > 0 {
+		var room [16]Frozen // Most values have few parts, which then need no allocation.
+		if t.fillParts(v, f.appendParts(room[:0])); f.alias > 0 {
 			if t.aliases == nil {
 				t.aliases = map[int]reflect.Value{}
 			}
 			t.aliases[f.alias] = v
 		}
 	}
+}
+
+func (f Frozen) appendParts(parts []Frozen) []Frozen {
+	f.parts.Find(func(part Frozen) bool {
+		parts = append(parts, part)
+		return false
+	})
+	slices.Reverse(parts)
+	return parts
 }
 
 func (t *thawer) fillParts(v reflect.Value, parts []Frozen) {
@@ -65,12 +80,9 @@ func (t *thawer) fillParts(v reflect.Value, parts []Frozen) {
 		v.Set(reflect.New(typ.Elem()))
 		t.fill(v.Elem(), parts[0])
 	case reflect.Struct:
-		for i, index := range fieldsOf(typ) {
-			if t.path == nil { // Looking up a name takes longer than copying a field.
-				t.fill(field(v, index), parts[i])
-			} else {
-				t.part(typ.Field(index).Name, field(v, index), parts[i])
-			}
+		layout := layoutOf(typ)
+		for i, index := range layout.indices {
+			t.part(layout.names[i], field(v, index), parts[i])
 		}
 	case reflect.Map:
 		v.Set(reflect.MakeMapWithSize(typ, len(parts)/2))

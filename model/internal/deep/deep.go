@@ -56,11 +56,14 @@ type Field struct {
 }
 
 // Append appends a value's encoding. The error names a field that cannot be encoded.
-func (e *Encoder) Append(out []byte, v any) ([]byte, error) {
+func (e *Encoder) Append(out []byte, v any) ([]byte, error) { return e.append(out, v, nil) }
+
+func (e *Encoder) append(out []byte, v any, s *Snapshot) ([]byte, error) {
 	w := walkers.Get().(*walker)
 	defer walkers.Put(w)
+	w.snapshot = s
 	w.walk(e, out, v)
-	if out, w.out = w.out, nil; !w.refused {
+	if out, w.out, w.snapshot = w.out, nil, nil; !w.refused {
 		return out, nil
 	}
 	fields := e.Fields(v)
@@ -92,10 +95,13 @@ type extent struct {
 
 type walker struct {
 	out []byte
-	// numbers holds the objects met, which are in order in objects.
-	numbers map[object]int
+	// objects holds those met, in order, and numbers the places of all but the first few.
 	objects []object
+	numbers map[object]int
 	extents []extent
+	// tried holds the encodings by which maps are sorted.
+	tried    []byte
+	snapshot *Snapshot
 	// later holds the maps whose keys have an identity, until everything else has its number.
 	later   []func()
 	refused bool
@@ -109,7 +115,7 @@ type walker struct {
 type segment struct{ name, owner string }
 
 func (w *walker) walk(e *Encoder, out []byte, v any) {
-	w.out, w.refused, w.extents, w.later = out, false, w.extents[:0], nil
+	w.out, w.refused, w.extents, w.tried, w.later = out, false, w.extents[:0], w.tried[:0], nil
 	if v != nil {
 		e.plan(reflect.TypeOf(v), e.leftOut).copied(w, reflect.ValueOf(v))
 	}
@@ -120,6 +126,17 @@ func (w *walker) walk(e *Encoder, out []byte, v any) {
 	clear(w.numbers)
 	clear(w.objects)
 	w.objects, w.pointer = w.objects[:0], nil
+}
+
+// fewObjects are found sooner in a list than in a map.
+const fewObjects = 32
+
+func (w *walker) numberOf(o object) (number int, met bool) {
+	if number = slices.Index(w.objects[:min(len(w.objects), fewObjects)], o); number >= 0 || len(w.objects) <= fewObjects {
+		return number, number >= 0
+	}
+	number, met = w.numbers[o]
+	return number, met
 }
 
 // forget takes back the numbers of all but the first objects.
@@ -175,7 +192,7 @@ func (w *walker) meets(t reflect.Type, o object) bool {
 		w.word(t, "nil")
 		return false
 	}
-	switch number, met := w.numbers[o]; {
+	switch number, met := w.numberOf(o); {
 	case met:
 		w.out = append(w.out, 1)
 		if w.number(uint64(number)); w.explains {
@@ -183,7 +200,10 @@ func (w *walker) meets(t reflect.Type, o object) bool {
 		}
 	case !w.fits(t):
 	default:
-		w.numbers[o], w.objects, w.out = len(w.objects), append(w.objects, o), append(w.out, 0)
+		if len(w.objects) >= fewObjects {
+			w.numbers[o] = len(w.objects)
+		}
+		w.objects, w.out = append(w.objects, o), append(w.out, 0)
 		return true
 	}
 	return false

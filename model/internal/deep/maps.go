@@ -15,14 +15,24 @@ type entry struct {
 
 func (e *Encoder) mapping(t reflect.Type, paths []string) step {
 	keys, values := e.plan(t.Key(), nil), e.plan(t.Elem(), paths)
+	pairs := reflect.SliceOf(reflect.StructOf([]reflect.StructField{{Name: "Key", Type: t.Key()}, {Name: "Value", Type: t.Elem()}}))
 	return func(w *walker, at unsafe.Pointer) {
 		if !w.meets(t, object{at: *(*unsafe.Pointer)(at)}) {
 			return
 		}
 		m := valueAt(t, at)
-		entries := make([]entry, 0, m.Len())
-		for each := m.MapRange(); each.Next(); {
-			entries = append(entries, entry{key: each.Key(), value: each.Value()})
+		entries := make([]entry, m.Len())
+		if len(entries) > 0 {
+			copies := reflect.MakeSlice(pairs, len(entries), len(entries))
+			for i, each := 0, m.MapRange(); i < len(entries) && each.Next(); i++ {
+				pair := copies.Index(i)
+				entries[i] = entry{key: pair.Field(0), value: pair.Field(1)}
+				entries[i].key.SetIterKey(each)
+				entries[i].value.SetIterValue(each)
+			}
+		}
+		if w.copying() {
+			w.snapshot.addMap(m, entries)
 		}
 		w.entries(t, entries, keys, values, true)
 	}
@@ -77,7 +87,9 @@ func (w *walker) trial(encode func()) (written []byte, met bool) {
 	refused := w.refused
 	w.explains = false
 	encode()
-	written, met = slices.Clone(w.out[out:]), len(w.objects) > objects
+	first := len(w.tried)
+	w.tried = append(w.tried, w.out[out:]...)
+	written, met = w.tried[first:], len(w.objects) > objects
 	w.forget(objects)
 	w.out, w.extents, w.later, w.explains, w.refused = w.out[:out], w.extents[:extents], w.later[:later], explains, refused
 	return written, met
@@ -94,6 +106,7 @@ func (e *Encoder) channel(t reflect.Type, paths []string) step {
 			w.refuse(t, isTimer)
 			return
 		}
+		w.cannotCopy()
 		closed := isClosed(c)
 		if w.word(t, fmt.Sprintf("holding %d of %d, closed %t", c.Len(), c.Cap(), closed)); closed && c.Len() > 0 {
 			w.refuse(t, "is a closed channel that still holds values, which cannot be read without losing them")

@@ -45,9 +45,12 @@ func (p *plan) run(w *walker, at unsafe.Pointer) {
 	(*p.step.Load())(w, at)
 }
 
-// copied encodes a value that has no address.
+// copied encodes a value that may have no address.
 func (p *plan) copied(w *walker, v reflect.Value) {
-	if v.Kind() == reflect.Pointer && p.typ.Kind() == reflect.Pointer { // The step reads it before anything else can be put there.
+	if v.CanAddr() {
+		p.run(w, unsafe.Pointer(v.UnsafeAddr()))
+		return
+	} else if v.Kind() == reflect.Pointer && p.typ.Kind() == reflect.Pointer { // The step reads it before anything else can be put there.
 		w.pointer = v.UnsafePointer()
 		p.run(w, unsafe.Pointer(&w.pointer))
 		return
@@ -138,8 +141,12 @@ func opaque(t reflect.Type) step {
 			w.word(t, "nil")
 			return
 		case t.Kind() == reflect.Func:
-			w.word(t, funcName(valueAt(t, at).Pointer()))
+			f := valueAt(t, at)
+			if w.word(t, funcName(f.Pointer())); w.copying() {
+				w.snapshot.addFunc(f)
+			}
 		default:
+			w.cannotCopy()
 			w.word(t, "not nil")
 		}
 		if w.explains {
@@ -167,17 +174,20 @@ func (e *Encoder) structure(t reflect.Type, paths []string) step {
 		*plan
 		offset      uintptr
 		name, owner string
+		// width is the size of an integer or a boolean. Most fields are those, and need no call.
+		width uintptr
 	}
 	paths = slices.Concat(paths, below(e.leftOut, typeName(t)), below(e.leftOut, packageName(t)+"."+typeName(t)))
 	// What two fields share is encoded under the first, so those on the way to something that is left out go first.
-	var named, others []member
+	var named, others, leftOut []member
 	for f := range t.Fields() {
 		rest := below(paths, f.Name)
 		if f.Anonymous {
 			rest = append(rest, slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !promotes(t, f, path) })...)
 		}
-		switch m := (member{e.plan(f.Type, rest), f.Offset, "." + f.Name, typeName(t) + "." + f.Name}); {
+		switch m := (member{e.plan(f.Type, rest), f.Offset, "." + f.Name, typeName(t) + "." + f.Name, width(f.Type)}); {
 		case slices.Contains(paths, f.Name) || isCache(t, f):
+			leftOut = append(leftOut, m)
 		case rest != nil:
 			named = append(named, m)
 		default:
@@ -187,15 +197,33 @@ func (e *Encoder) structure(t reflect.Type, paths []string) step {
 	members := slices.Concat(named, others)
 	return func(w *walker, at unsafe.Pointer) {
 		for i := range members {
-			if m := &members[i]; w.explains {
+			switch m := &members[i]; {
+			case w.explains:
 				w.enter(m.name, m.owner)
 				m.run(w, unsafe.Add(at, m.offset))
 				w.leave()
-			} else {
+			case m.width == 8:
+				w.number(*(*uint64)(unsafe.Add(at, m.offset)))
+			case m.width == 1:
+				w.number(uint64(*(*uint8)(unsafe.Add(at, m.offset))))
+			default:
 				m.run(w, unsafe.Add(at, m.offset))
 			}
 		}
+		// What a field that is left out refers to may be shared between objects, and so is not safe to read.
+		for i := 0; i < len(leftOut) && w.copying(); i++ {
+			if refers(valueAt(leftOut[i].typ, unsafe.Add(at, leftOut[i].offset))) {
+				w.cannotCopy()
+			}
+		}
 	}
+}
+
+func width(t reflect.Type) uintptr {
+	if t.Kind() > reflect.Uintptr {
+		return 0
+	}
+	return t.Size()
 }
 
 func (e *Encoder) pointer(to reflect.Type, paths []string) step {
@@ -206,7 +234,9 @@ func (e *Encoder) pointer(to reflect.Type, paths []string) step {
 		if p := *(*unsafe.Pointer)(at); p != nil && bare {
 			w.word(t, "set")
 		} else if w.meets(t, object{p, kind}) {
-			w.reach(p, size)
+			if w.reach(p, size); w.copying() {
+				w.snapshot.add(to, p, 1)
+			}
 			target.run(w, p)
 		}
 	}
@@ -249,7 +279,9 @@ func (e *Encoder) slice(t reflect.Type, paths []string) step {
 			return
 		}
 		w.length(t, len(header))
-		w.reach(first, size*uintptr(len(header)))
+		if w.reach(first, size*uintptr(len(header))); w.copying() {
+			w.snapshot.add(t.Elem(), first, cap(header))
+		}
 		items(w, first, len(header))
 	}
 }
@@ -260,20 +292,21 @@ func (e *Encoder) held(paths []string) func(w *walker, v reflect.Value) {
 		*plan
 		name, origin string
 	}
-	var last atomic.Pointer[dynamic] // One field mostly holds one type.
+	var types sync.Map
 	return func(w *walker, v reflect.Value) {
 		if !v.IsValid() {
 			w.word(nil, "nil")
 			return
 		}
-		d := last.Load()
-		if d == nil || d.typ != v.Type() {
-			d = &dynamic{plan: e.plan(v.Type(), paths), name: v.Type().String()}
+		known, met := types.Load(v.Type())
+		if !met {
+			d := &dynamic{plan: e.plan(v.Type(), paths), name: v.Type().String()}
 			if named := pointee(d.typ); packageName(named) != "main" { // A main package has another path in its tests.
 				d.origin = named.PkgPath()
 			}
-			last.Store(d)
+			known, _ = types.LoadOrStore(d.typ, d)
 		}
+		d := known.(*dynamic)
 		w.word(nil, d.name)
 		w.text(d.origin)
 		d.copied(w, v)

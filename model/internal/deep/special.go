@@ -54,6 +54,7 @@ func (e *Encoder) special(t reflect.Type, paths []string) step {
 	case "reflect.Value":
 		held := e.held(paths)
 		return func(w *walker, at unsafe.Pointer) {
+			w.cannotCopy()
 			if v := *(*reflect.Value)(at); !v.IsValid() || v.CanInterface() {
 				held(w, v)
 			} else {
@@ -65,6 +66,7 @@ func (e *Encoder) special(t reflect.Type, paths []string) step {
 	case "sync.Map":
 		keys, values := e.plan(anyType, nil), e.plan(anyType, paths)
 		return func(w *walker, at unsafe.Pointer) {
+			w.cannotCopy()
 			var entries []entry
 			for key, value := range (*sync.Map)(at).Range {
 				entries = append(entries, entry{key: reflect.ValueOf(&key).Elem(), value: reflect.ValueOf(&value).Elem()})

@@ -35,7 +35,7 @@ func (all *nodes) advise(ctx context.Context) (advice string) {
 				continue
 			}
 			p := profile{state: s, byOwner: map[string]uint64{}}
-			for _, f := range g.encoder.Fields(g.replay(g.least[s]).actor) {
+			for _, f := range g.encoder.Fields(g.reach(g.least[s]).actor) {
 				hash := maphash.Comparable(seed, [2]string{f.Path, f.Text})
 				p.whole += hash
 				for depth, owner := range f.Owners {
@@ -70,8 +70,8 @@ func (g *graph) classesWithout(owner string, profiles []profile) int {
 		classOf[p.state] = p.whole - p.byOwner[owner]
 	}
 	type situation struct {
-		class uint64
-		input
+		class   uint64
+		input   *input
 		answers string
 	}
 	taken := map[situation]*edge{}

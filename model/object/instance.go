@@ -1,11 +1,13 @@
 package object
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"math"
 	"regexp"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/recount-checker/recount/model"
@@ -24,12 +26,14 @@ type instance struct {
 	// live answers the coins of the step under way. If it is nil, script does.
 	live            *kernel.Context
 	script, answers []int
-	effects         []effect
+	// expected are the effects that the step has had before, which need not be frozen again.
+	effects, expected []effect
 	// muted says that the step's effects are of no interest.
 	muted    bool
 	stepping atomic.Bool
 	panicked string
-	buffer   []byte
+	// snapshot, if there is one, is of the object before its latest steps.
+	snapshot *deep.Snapshot
 }
 
 // effect is a message sent, or an event emitted.
@@ -54,31 +58,43 @@ func (o *outcome) agrees(e *edge) bool {
 		slices.Equal(o.encoding, e.to.encoding) && (!o.whole || o.view == e.to.value.View && slices.Equal(o.events, e.to.events)))
 }
 
-// replay builds an object by a history, which may be empty, up to any panic.
-func (n *node) replay(h *history) *instance {
-	object := &instance{Context: n.identity, node: n}
-	steps := h.steps()
-	for i := 0; i < len(steps) && object.panicked == ""; i++ {
-		object.muted = i < len(steps)-1
-		object.take(steps[i].input, steps[i].answers, nil)
+// reach builds an object by a history, which may be empty, up to any panic.
+func (n *node) reach(h *history) *instance {
+	object := &instance{Context: n.identity, node: n, history: h, muted: true}
+	for _, step := range h.steps() {
+		if object.panicked == "" {
+			object.take(step.input, step.answers, nil)
+		}
 	}
-	object.history, object.muted = h, false
+	object.muted = false
+	return object
+}
+
+// replay is reach, but keeps the effects of the last step.
+func (n *node) replay(h *history) *instance {
+	object := n.reach(h.before)
+	if object.panicked == "" {
+		object.take(h.input, h.answers, nil)
+	}
+	object.history = h
 	return object
 }
 
 // steps lists each prefix of a history, the shortest first.
 func (h *history) steps() (steps []*history) {
-	for ; h != nil; h = h.before {
-		steps = append(steps, h)
+	if h != nil {
+		steps = make([]*history, h.length)
 	}
-	slices.Reverse(steps)
+	for ; h != nil; h = h.before {
+		steps[h.length-1] = h
+	}
 	return steps
 }
 
 var addresses = regexp.MustCompile(`0x[0-9a-f]{8,}`)
 
 // take makes one step. A panic of the object's is its outcome, unless there is no object yet.
-func (o *instance) take(in input, script []int, live *kernel.Context) {
+func (o *instance) take(in *input, script []int, live *kernel.Context) {
 	o.live, o.script, o.answers, o.effects = live, script, nil, nil
 	o.stepping.Store(true)
 	panicked := kernel.Panics(func() { o.call(in) })
@@ -94,7 +110,13 @@ func (o *instance) take(in input, script []int, live *kernel.Context) {
 	slices.SortStableFunc(o.effects, func(a, b effect) int { return cmp.Compare(a.To, b.To) })
 }
 
-func (o *instance) call(in input) {
+// retake makes the step of an edge.
+func (o *instance) retake(e *edge) {
+	o.expected = e.effects
+	o.take(e.history.input, e.history.answers, nil)
+}
+
+func (o *instance) call(in *input) {
 	switch in.verb {
 	case kernel.Start:
 		o.actor = o.node.construct(o)
@@ -108,11 +130,7 @@ func (o *instance) call(in input) {
 		}
 		events[in.index].Fire(o)
 	default:
-		message := in.message.Thaw()
-		if in.emptied {
-			message, _ = in.message.ThawEmptied()
-		}
-		o.actor.Receive(o, in.from, message)
+		o.actor.Receive(o, in.from, in.thaw())
 	}
 }
 
@@ -122,17 +140,44 @@ func (k *kind) checkPaths(actor model.Actor) {
 	}
 }
 
-// encode returns bytes that last until its next call.
-func (o *instance) encode() []byte {
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// encodeInto fills a buffer with the encoding, and takes a snapshot if asked to and if it can.
+func (o *instance) encodeInto(buffer *[]byte, snapshot bool) {
 	var err error
-	if o.buffer == nil {
-		o.buffer = make([]byte, 0, o.node.usualBytes.Load())
-		defer func() { o.node.usualBytes.Store(int64(len(o.buffer) + len(o.buffer)/4)) }()
+	if snapshot {
+		*buffer, o.snapshot, err = o.node.encoder.Snapshot((*buffer)[:0], o.actor)
+	} else {
+		*buffer, err = o.node.encoder.Append((*buffer)[:0], o.actor)
 	}
-	if o.buffer, err = o.node.encoder.Append(o.buffer[:0], o.actor); err != nil {
+	if err != nil {
 		fail("%s cannot be a state: its field %v; if no step depends on that, leave it out by its path in spec.Object", o.node.label, err)
 	}
-	return o.buffer
+}
+
+func (o *instance) encode() []byte {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	o.encodeInto(buffer, false)
+	return bytes.Clone(*buffer)
+}
+
+// read reports whether the object is in a state, and may take a snapshot on the way.
+func (o *instance) read(s *state, snapshot bool) bool {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	o.encodeInto(buffer, snapshot)
+	return bytes.Equal(*buffer, s.encoding)
+}
+
+func (o *instance) isIn(s *state) bool { return o.read(s, false) }
+
+// unchanged reports whether the steps since the snapshot wrote nothing, not even to a field that is left out.
+func (o *instance) unchanged() bool {
+	if o.snapshot != nil && (o.panicked != "" || !o.snapshot.Unchanged()) {
+		o.snapshot = nil
+	}
+	return o.snapshot != nil
 }
 
 // observe reads the encoding first, since asking for the rest may change the object.
@@ -141,8 +186,7 @@ func (o *instance) observe(whole bool) outcome {
 	if got.panicked != "" {
 		return got
 	}
-	if got.encoding, o.buffer = o.encode(), nil; !whole {
-		o.buffer = got.encoding
+	if got.encoding = o.encode(); !whole {
 		return got
 	}
 	if source, has := o.actor.(model.EventSource); has {
@@ -199,7 +243,11 @@ func (o *instance) add(e effect, value any) {
 	if !o.stepping.Load() { // A panic on the object's own goroutine would end the process.
 		o.node.strays.Store(true)
 	} else if !o.muted {
-		e.Value = kernel.Freeze(value)
+		if i := slices.IndexFunc(o.expected, func(known effect) bool { return known.To == e.To && known.Value.Is(value) }); i >= 0 {
+			e.Value = o.expected[i].Value
+		} else {
+			e.Value = kernel.Freeze(value)
+		}
 		o.effects = append(o.effects, e)
 	}
 }

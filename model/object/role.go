@@ -1,8 +1,8 @@
 // Package object makes a role of any deterministic, single-threaded Go value, which need not be copyable.
 //
 // A local state is known by a history of inputs that leads to it. To take a step, the package builds a fresh object and
-// replays that history. Histories whose objects have the same deep encoding are one state, and an audit tests
-// that they do behave alike.
+// replays that history, unless it still has one to which the steps since wrote nothing. Histories whose objects have the same
+// deep encoding are one state, and an audit tests that they do behave alike.
 //
 // The package is for recount's own engines. It is no part of the promised API, and changes freely.
 package object
@@ -47,8 +47,6 @@ type kind struct {
 	// replays counts those made, and probes the looks for a goroutine.
 	replays, probes atomic.Int64
 	serial          sync.Mutex
-	// usualBytes is room enough for most encodings.
-	usualBytes atomic.Int64
 	// strays says that an object has used its context between steps.
 	strays    atomic.Bool
 	pathsOnce sync.Once
@@ -75,13 +73,13 @@ func NewRole[V any, A model.Object[V]](name string, count int, construct func(mo
 // bind gives a role histories of its own.
 func (k *kind) bind(role kernel.Role) kernel.Role {
 	all := &nodes{kind: k}
-	role.Start = func(ctx *kernel.Context) kernel.Value { return all.of(ctx).step(ctx, nil, input{verb: kernel.Start}) }
+	role.Start = func(ctx *kernel.Context) kernel.Value { return all.of(ctx).step(ctx, nil, trigger{verb: kernel.Start}) }
 	role.Receive = func(ctx *kernel.Context, state kernel.Value, from model.NodeID, message kernel.Value) kernel.Value {
-		return all.of(ctx).step(ctx, state, input{verb: kernel.Deliver, from: from, message: message.(kernel.Frozen)})
+		return all.of(ctx).step(ctx, state, trigger{verb: kernel.Deliver, from: from, message: message.(kernel.Frozen)})
 	}
 	if role.Restart != nil {
 		role.Restart = func(ctx *kernel.Context, state kernel.Value) kernel.Value {
-			return all.of(ctx).step(ctx, state, input{verb: kernel.Restart})
+			return all.of(ctx).step(ctx, state, trigger{verb: kernel.Restart})
 		}
 	}
 	if role.Events != nil {
@@ -91,7 +89,7 @@ func (k *kind) bind(role kernel.Role) kernel.Role {
 				events = append(events, kernel.RoleEvent{
 					Name: declared.Name, Optional: declared.Optional, Enabled: declared.Enabled,
 					Fire: func(ctx *kernel.Context) kernel.Value {
-						return n.step(ctx, state, input{verb: kernel.Event, name: declared.Name, index: i})
+						return n.step(ctx, state, trigger{verb: kernel.Event, name: declared.Name, index: i})
 					},
 				})
 			}
@@ -119,7 +117,7 @@ func (all *nodes) of(ctx *kernel.Context) *node {
 	if !known {
 		n, _ = all.byPlace.LoadOrStore(place, &node{
 			kind: all.kind, identity: ctx, label: ctx.Site.Instance.Label(ctx.Site.Position),
-			states: map[[2]string]*state{}, edges: map[edgeKey]*edge{},
+			states: map[[2]string]*state{}, edges: map[edgeKey]*edge{}, inputs: map[trigger]*input{}, idle: map[*state]*instance{},
 		})
 	}
 	return n.(*node)

@@ -2,10 +2,41 @@ package engine
 
 import (
 	"context"
+	"runtime/debug"
+	"sync"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/model/kernel"
 )
+
+// collector counts the searches that want fewer collections, and keeps the setting from before them.
+var collector struct {
+	sync.Mutex
+	searches, before int
+}
+
+// collectSeldom lets garbage grow, within the memory limit, if a search has objects. Every replay leaves a whole object
+// behind, and collecting those at Go's usual pace takes a third of the time.
+func collectSeldom(search job.Search) (restore func()) {
+	const percent = 400
+	if search.System.Objects() == nil {
+		return func() {}
+	}
+	collector.Lock()
+	defer collector.Unlock()
+	if collector.searches++; collector.searches == 1 {
+		if collector.before = debug.SetGCPercent(percent); collector.before != 100 { // The user has chosen a pace.
+			debug.SetGCPercent(collector.before)
+		}
+	}
+	return func() {
+		collector.Lock()
+		defer collector.Unlock()
+		if collector.searches--; collector.searches == 0 {
+			debug.SetGCPercent(collector.before)
+		}
+	}
+}
 
 // auditObjects tests what a search took for granted when it merged the histories of objects. A violation needs only to
 // happen again on objects that really take its steps. A whole graph needs the audit, and is unfinished without it.
@@ -22,6 +53,7 @@ func auditObjects(ctx context.Context, search job.Search, outcome *job.Outcome) 
 		}
 		return nil
 	}
+	defer collectSeldom(search)()
 	for _, objects := range sys.Objects() {
 		if advice := objects.Advise(ctx); advice != "" {
 			outcome.Notes.Add(advice)

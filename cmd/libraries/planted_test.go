@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/recount-checker/recount/explorer"
 )
 
 // planted are bugs to put into a copy of etcd's library, each by replacing one piece of text.
@@ -44,6 +46,24 @@ func BenchmarkPlantedBugs(b *testing.B) {
 			b.ReportMetric(times[seeds-1], "worst-s")
 		})
 	}
+}
+
+// BenchmarkCheck checks the library to term 4, as it is and with the last planted bug, which needs that many. Run it with -benchtime 1x.
+func BenchmarkCheck(b *testing.B) {
+	check := func(b *testing.B, binary string, want explorer.Verdict) {
+		var result explorer.Result
+		for b.Loop() {
+			result = resultOf(b, binary, "check", "etcd-raft", "--param", "terms=4")
+			require.Equal(b, want, result.Verdict)
+		}
+		b.ReportMetric(float64(result.Sizes[0].States), "states")
+		if result.Counterexample != nil {
+			b.ReportMetric(float64(result.Counterexample.Steps), "steps")
+		}
+	}
+	bug := planted[len(planted)-1]
+	b.Run("unmodified", func(b *testing.B) { check(b, os.Args[0], explorer.Holds) })
+	b.Run(bug.name, func(b *testing.B) { check(b, buildWith(b, bug.file, bug.right, bug.wrong), explorer.Violated) })
 }
 
 // buildWith builds this command against a copy of the library with one edit.

@@ -72,9 +72,32 @@ func (s candidacy) fire(c Context[Election], area model.Distance) Election {
 		}
 	}
 	if through != 0 {
-		best.Path = best.Path.Append(through)
+		best.Path = c.extended(best.Path, through)
 	}
 	return best
+}
+
+// extension is a path before and after a node was appended.
+type extension struct {
+	before, after model.Seq[model.UID]
+	through       model.UID
+}
+
+// extended appends a neighbour to its path. Much the same paths come up round after round, and interning one costs a
+// quarter of a firing, so the latest are kept for each neighbour and length.
+func (n Node) extended(path model.Seq[model.UID], through model.UID) model.Seq[model.UID] {
+	const lengths = 4
+	r := n.room
+	if r == nil {
+		return path.Append(through)
+	} else if len(r.extensions) < lengths*n.Size() {
+		r.extensions = make([]extension, lengths*n.Size())
+	}
+	e := &r.extensions[(lengths*uint(through)+uint(path.Len()))%uint(len(r.extensions))]
+	if e.before != path || e.through != through {
+		*e = extension{path, path.Append(through), through}
+	}
+	return e.after
 }
 
 func better(a, b Election) bool {

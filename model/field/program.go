@@ -115,6 +115,8 @@ func contextAt[X comparable](node Node, exports []kernel.Value, severed []int) C
 type room struct {
 	lists []any
 	used  int
+	// extensions serves [Candidacy].
+	extensions []extension
 }
 
 // neighboursIn returns an empty list with the given capacity. A context that a test has made has no room.

@@ -21,8 +21,8 @@ type World[V any] struct{ scene *judge.Scene }
 func (w World[V]) Size() int { return w.scene.Size() }
 
 func (w World[V]) is(position int, view V) bool {
-	if frozen, isFrozen := w.scene.Views[position].(kernel.Frozen); isFrozen {
-		return !w.scene.Crashed(position) && frozen == kernel.Freeze(view)
+	if frozen := w.scene.Views[position]; kernel.IsFrozen(frozen) {
+		return !w.scene.Crashed(position) && frozen == kernel.FreezeAt(new(view))
 	}
 	held, present := w.scene.Views[position].(V)
 	return present && !w.scene.Crashed(position) && kernel.Value(held) == kernel.Value(view)

@@ -8,7 +8,7 @@ import (
 // Node is what a node knows besides exports.
 type Node struct {
 	site    *kernel.FieldSite
-	sensors model.Set[string]
+	sensors kernel.Sensors
 	degree  int
 	room    *room
 }
@@ -28,7 +28,7 @@ func (n Node) Size() int { return len(n.site.Network.UIDs) }
 func (n Node) Degree() int { return n.degree }
 
 // Senses reports whether a sensor is on. None is, outside a firing.
-func (n Node) Senses(sensor string) bool { return n.sensors.Has(sensor) }
+func (n Node) Senses(sensor string) bool { return kernel.SensorsOn(n.sensors).Has(sensor) }
 
 // Horizon returns n-1 times the largest weight. No shortest path is longer, so a [Gradient] with this limit loses
 // nothing.

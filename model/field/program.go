@@ -61,7 +61,7 @@ func Erase[X comparable](program Program[X]) (*kernel.Field, error) {
 		Arbitrary: func(at *kernel.FieldSite, coins *kernel.Coins) kernel.Value {
 			return box(program.Arbitrary(nodeAt(at), Chooser{coins: coins, network: at.Network}))
 		},
-		Fire: func(at *kernel.FieldSite, sensors model.Set[string], exports []kernel.Value, severed []int) kernel.Value {
+		Fire: func(at *kernel.FieldSite, sensors kernel.Sensors, exports []kernel.Value, severed []int) kernel.Value {
 			room := rooms.Get().(*room)
 			defer rooms.Put(room)
 			room.used = 0

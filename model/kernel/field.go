@@ -21,7 +21,7 @@ type Field struct {
 	Arbitrary func(at *FieldSite, coins *Coins) Value
 	// Fire returns a node's next export. Of the exports, which are by position, it reads the node's own and those at
 	// the far end of its links that are not severed.
-	Fire func(at *FieldSite, sensors model.Set[string], exports []Value, severed []int) Value
+	Fire func(at *FieldSite, sensors Sensors, exports []Value, severed []int) Value
 	// Script gives the stages that a node's sensors go through. It is nil for a program without sensors.
 	Script func(at *FieldSite) []Stage
 	// Layers is set if the program is made of two.
@@ -71,10 +71,19 @@ const (
 
 // Stage is a period during which a node's sensors keep their values. The last stage of a script lasts for ever.
 type Stage struct {
-	// On names the sensors that are on.
-	On    model.Set[string]
+	On    Sensors
 	Until Until
 	_     struct{}
+}
+
+// Sensors holds the set of those that are on, or is nil for none. Every user of a [System] sees this type, and a
+// model.Set here would lengthen all their builds: see [FreezeAt].
+type Sensors Value
+
+// SensorsOn opens the set.
+func SensorsOn(sensors Sensors) model.Set[string] {
+	on, _ := sensors.(model.Set[string])
+	return on
 }
 
 // Until says when a [Stage] gives way to the next.
@@ -88,7 +97,7 @@ const (
 )
 
 func (s Stage) name() string {
-	return cmp.Or(strings.Join(slices.Collect(s.On.All()), "+"), "nothing")
+	return cmp.Or(strings.Join(slices.Collect(SensorsOn(s.On).All()), "+"), "nothing")
 }
 
 // Environment is the shared value of a field program that has sensors or can lose links.

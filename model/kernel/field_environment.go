@@ -22,7 +22,7 @@ func (r *FieldRules) readScripts() {
 
 func (r *FieldRules) atStage(shared Value, position, stage int) Value {
 	environment := shared.(Environment)
-	reading := Reading{Stage: stage, On: r.sites[position].Script[stage].On}
+	reading := Reading{Stage: stage, On: SensorsOn(r.sites[position].Script[stage].On)}
 	environment.Sensors = environment.Sensors.With(r.sites[position].UID, reading)
 	return environment
 }

@@ -1,8 +1,8 @@
 package kernel
 
 import (
+	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/recount-checker/recount/model"
@@ -29,7 +29,7 @@ type FieldRules struct {
 	restless atomic.Int64
 	// firings are by node. Acts holds the environment's outcomes, by all that they depend on.
 	firings []*lts.Handler
-	acts    sync.Map
+	acts    Memo[[3]Value, []lts.Outcome]
 }
 
 // Field returns the rules of a field program, or nil for any other.
@@ -167,19 +167,15 @@ func (r *FieldRules) fireOne(busy func(*lts.Frame) bool, fires []Action) firing 
 // act is the rule of the environment.
 func (r *FieldRules) act(f *lts.Frame, yield func(lts.Outcome) bool) {
 	c, settled := f.Control.(*Control), r.settled(f)
-	key := [3]Value{c, f.Shared, settled}
-	known, found := r.acts.Load(key)
-	if !found {
-		var outcomes []lts.Outcome
+	outcomes := r.acts.Get([3]Value{c, f.Shared, settled}, math.MaxInt, func() (outcomes []lts.Outcome) {
 		for _, a := range r.Acts(f.Shared, c.Severed, settled) {
 			shared, severed := r.Act(f.Shared, c.Severed, a)
 			outcomes = append(outcomes, lts.Outcome{
 				Label: a.label(), Shared: shared, Control: c.with(func(c *Conditions) { c.Severed = severed }),
 			})
 		}
-		known, _ = r.acts.LoadOrStore(key, outcomes)
-	}
-	outcomes := known.([]lts.Outcome)
+		return outcomes
+	})
 	if f.Draw != nil && len(outcomes) > 0 {
 		outcomes = outcomes[f.Draw(len(outcomes)):][:1]
 	}

@@ -17,8 +17,8 @@ func degrees(start kernel.FieldStart, script ...kernel.Stage) *kernel.Field {
 	return &kernel.Field{
 		Export: reflect.TypeFor[int](), Start: start,
 		Clean: func(*kernel.FieldSite) kernel.Value { return 0 },
-		Fire: func(at *kernel.FieldSite, sensors model.Set[string], _ []kernel.Value, severed []int) kernel.Value {
-			if sensors.Has("on") {
+		Fire: func(at *kernel.FieldSite, sensors kernel.Sensors, _ []kernel.Value, severed []int) kernel.Value {
+			if kernel.SensorsOn(sensors).Has("on") {
 				return -1
 			}
 			degree := len(at.Links)

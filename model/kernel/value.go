@@ -61,6 +61,21 @@ func Freeze[T any](v T) Frozen { return frozen(value.Freeze(v)) }
 // FreezeAs is [Freeze] of a value as its own type, and not as an interface.
 func FreezeAs(v any) Frozen { return frozen(value.FreezeAs(v)) }
 
+// FreezeAt is [Freeze] of what a pointer points to. It and [IsFrozen] are for the generic code that every algorithm's
+// package instantiates: a package that sees a hash-consed type, even by inlining, compiles all of package unique again,
+// which can double its build.
+//
+//go:noinline
+func FreezeAt(pointer any) Value { return frozen(value.FreezeAt(pointer)) }
+
+// IsFrozen reports whether a value is a [Frozen].
+//
+//go:noinline
+func IsFrozen(v Value) bool {
+	_, is := v.(Frozen)
+	return is
+}
+
 func frozen(f Frozen, err error) Frozen {
 	if err != nil {
 		fail("%v", err)
@@ -114,7 +129,7 @@ func thawAs(wanted reflect.Type, cold Thawer) any {
 func Box[T any]() func(T) Value {
 	floats, err := value.CheckType(reflect.TypeFor[T]())
 	if err != nil {
-		return func(v T) Value { return Freeze(v) }
+		return func(v T) Value { return FreezeAt(&v) }
 	} else if floats {
 		return func(v T) Value { return withoutOddFloats(v) }
 	}

@@ -20,6 +20,7 @@ func Instance(ctx context.Context, search job.Search) (job.Outcome, error) {
 	if outcome, decided := layers.Run(ctx, search); decided {
 		return outcome, nil
 	}
+	defer collectSeldom(search)()
 	outcome, err := chance.Run(ctx, search, reduce.Run)
 	if errors.Is(err, tables.ErrInterrupted) { // A limit passed within a wide step of work that follows the search.
 		return job.Outcome{Stopped: cmp.Or(context.Cause(ctx), limit.ErrMemory).Error(), Depth: -1}, nil

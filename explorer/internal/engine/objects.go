@@ -53,7 +53,6 @@ func auditObjects(ctx context.Context, search job.Search, outcome *job.Outcome) 
 		}
 		return nil
 	}
-	defer collectSeldom(search)()
 	for _, objects := range sys.Objects() {
 		if advice := objects.Advise(ctx); advice != "" {
 			outcome.Notes.Add(advice)

@@ -162,10 +162,12 @@ type trial struct {
 }
 
 func trialOf(in *lts.Input) *trial {
-	if *in.Trial == nil {
-		*in.Trial = new(trial)
+	kept, is := (*in.Trial).(*trial)
+	if !is {
+		kept = new(trial)
+		*in.Trial = kept
 	}
-	return (*in.Trial).(*trial)
+	return kept
 }
 
 // atEachNode returns a handler for each node that only gives it a state.

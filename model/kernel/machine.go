@@ -14,9 +14,8 @@ import (
 type Machine struct {
 	StartShared func(n int, coins *Coins) Value
 	Start       func(instance *model.Instance, position int, coins *Coins) Value
-	// SharedMoves and Moves list the offers in the order made.
-	SharedMoves func(shared Value) []Offer
-	Moves       func(local, shared Value) []Offer
+	// offers lists those of a component, or for a nil local the shared ones. Trial is as in lts.Input.
+	offers func(local, shared Value, trial *any) []Offer
 	// Optional lists the names of the moves that fairness does not force.
 	Optional  []string
 	signature Signature
@@ -46,30 +45,25 @@ func NewMachine[L, G comparable](machine model.Machine[L, G]) (*Machine, error) 
 		Start: func(instance *model.Instance, position int, coins *Coins) Value {
 			return boxLocal(machine.Start(newNode(knows, instance, position, coins)))
 		},
-		SharedMoves: func(shared Value) (offers []Offer) {
-			defer Calling("SharedMoves", nil, shared).Release()
-			machine.SharedMoves(shared.(G), func(name string, next G) {
-				offers = append(roomy(offers), Offer{Name: name, Shared: boxShared(next)})
-			})
-			return offers
-		},
-		Moves: func(local, shared Value) (offers []Offer) {
-			defer Calling("Moves", local, shared).Release()
-			machine.Moves(local.(L), shared.(G), func(name string, nextLocal L, next G) {
-				offers = append(roomy(offers), Offer{Name: name, Local: boxLocal(nextLocal), Shared: boxShared(next)})
-			})
-			return offers
+		offers: func(local, shared Value, trial *any) []Offer {
+			list := newOfferList[L, G](trial, boxLocal, boxShared)
+			if local == nil {
+				defer Calling("SharedMoves", nil, shared).Release()
+				machine.SharedMoves(shared.(G), list.offerShared)
+			} else {
+				defer Calling("Moves", local, shared).Release()
+				machine.Moves(local.(L), shared.(G), list.offer)
+			}
+			return list.offers
 		},
 	}, nil
 }
 
-// roomy quadruples a full list. A long one grows by a quarter if left to append, which costs more than filling it.
-func roomy(offers []Offer) []Offer {
-	if len(offers) < cap(offers) {
-		return offers
-	}
-	return slices.Grow(offers, 3*len(offers))
-}
+// SharedMoves lists the offers that involve no component, in the order made.
+func (p *Machine) SharedMoves(shared Value) []Offer { return p.offers(nil, shared, nil) }
+
+// Moves lists a component's offers, in the order made.
+func (p *Machine) Moves(local, shared Value) []Offer { return p.offers(local, shared, nil) }
 
 // Signature describes the program.
 func (p *Machine) Signature() Signature { return p.signature }
@@ -120,75 +114,32 @@ func (y *System) bounded(label *lts.Label, shared Value) *lts.Label {
 // moves returns the handler of a component's moves, or of the shared ones: the fair or the optional.
 func (p *Machine) moves(y *System, node int, optional bool) *lts.Handler {
 	h := &lts.Handler{Name: "Moves", Process: node, Link: lts.None, Shared: true, Anywhere: true}
-	offers := func(in *lts.Input) []Offer { return p.Moves(in.Local, in.Shared) }
 	if node == lts.None {
-		h.Name, offers = "SharedMoves", func(in *lts.Input) []Offer { return p.SharedMoves(in.Shared) }
+		h.Name = "SharedMoves"
 	}
 	if optional {
 		h.Variant = 1
 	}
+	families := &moveFamilies{node: node, optional: optional, all: p.labels}
 	h.Run = func(in *lts.Input, yield func(lts.Reaction) bool) {
 		want, _ := in.Want.(*Action)
-		all := offers(in)
+		all := p.offers(in.Local, in.Shared, in.Trial)
 		if p.Optional != nil {
 			all = slices.DeleteFunc(all, func(offer Offer) bool { return slices.Contains(p.Optional, offer.Name) != optional })
 		}
-		// Offers of one name mostly come together, so only a change of name costs a look-up.
-		earlier, index := map[string]int{}, 0
 		drawn, _ := drawn(in, len(all))
-		var family *moveFamily
-		for i, offer := range all {
-			if index++; i == 0 || offer.Name != all[i-1].Name {
-				if i > 0 {
-					earlier[all[i-1].Name] = index
-				}
-				index, family = earlier[offer.Name], nil
-			}
+		var earlier nameCounts
+		for i := range all {
+			offer := &all[i]
+			index := earlier.add(offer.Name)
 			if i < drawn || want != nil && (want.Index != index || want.Name != offer.Name) {
 				continue
-			} else if family == nil {
-				family = p.family(moveName{offer.Name, node, optional})
 			}
-			label := family.label(index, offer.Local == in.Local && offer.Shared == in.Shared)
+			label := families.of(offer.Name).label(index, offer.Local == in.Local && offer.Shared == in.Shared)
 			if !yield(lts.Reaction{Label: y.bounded(label, offer.Shared), Local: offer.Local, Shared: offer.Shared}) {
 				return
 			}
 		}
 	}
 	return h
-}
-
-type moveName struct {
-	name     string
-	node     int
-	optional bool
-}
-
-// moveFamily holds the labels of the moves of one name: for each index, one that acts and then one that is idle.
-type moveFamily struct {
-	moveName
-	lock   sync.Mutex
-	labels []*lts.Label
-}
-
-func (p *Machine) family(name moveName) *moveFamily {
-	family, known := p.labels.Load(name)
-	if !known {
-		family, _ = p.labels.LoadOrStore(name, &moveFamily{moveName: name})
-	}
-	return family.(*moveFamily)
-}
-
-func (f *moveFamily) label(index int, idle bool) *lts.Label {
-	f.lock.Lock()
-	defer f.lock.Unlock()
-	at := 2 * index
-	if idle {
-		at++
-	}
-	if f.labels = append(f.labels, make([]*lts.Label, max(at+1-len(f.labels), 0))...); f.labels[at] == nil {
-		f.labels[at] = Action{Verb: Move, Node: f.node, Name: f.name, Index: index, Optional: f.optional}.label()
-		f.labels[at].Idle = idle
-	}
-	return f.labels[at]
 }

@@ -52,6 +52,12 @@ func Boxer[T comparable]() (func(T) Value, error) {
 	return Box[T](), nil
 }
 
+// Codec writes the plain values of one type as a few bytes.
+type Codec = value.Codec
+
+// NewCodec returns the codec of a value's type.
+func NewCodec(example Value) *Codec { return value.NewCodec(example) }
+
 // Frozen is ordinary Go data as a comparable value.
 type Frozen = value.Frozen
 

@@ -45,8 +45,9 @@ type Input struct {
 	Searching bool
 	Want      any
 	Draw      func(n int) int
-	// Trial, if set, says that the caller reads only what a reaction does, and only until yield returns. A handler may then
-	// leave out the Action, and keep there what it would allocate for each call.
+	// Trial, if set, says that the caller reads only what a reaction does, and only until yield returns or, of a handler
+	// with Shared, until the next trial. A handler may then keep there what it would allocate for each call, and one without
+	// Shared may leave out the Action.
 	Trial *any
 }
 

@@ -75,10 +75,16 @@ func (w *worker) candidate(state []uint64, s candidate) {
 	raise(&w.e.lastLevel, w.e.enough == nil)
 }
 
-// compute answers an operation. For steps it leaves their deltas in w.deltas. An answer is not reusable if it makes the
-// state a candidate, since every such state must be compared.
+// compute is answer, but a result that is not worth remembering is not reusable either. Which those are depends on timing.
 func (w *worker) compute(op operation, state []uint64) (summary uint64, reusable bool) {
-	w.reduction.answers, w.evaluator.Digest, w.cutShort = w.reduction.answers[:0], 0, false
+	summary, reusable = w.answer(op, state)
+	return summary, reusable && !w.evaluator.Fleeting
+}
+
+// answer answers an operation. For steps it leaves their deltas in w.deltas. An answer is not reusable if it makes the
+// state a candidate, since every such state must be compared.
+func (w *worker) answer(op operation, state []uint64) (summary uint64, reusable bool) {
+	w.reduction.answers, w.evaluator.Digest, w.evaluator.Fleeting, w.cutShort = w.reduction.answers[:0], 0, false, false
 	switch group := int(op / operations); op % operations {
 	case opJudge:
 		if group > 0 {

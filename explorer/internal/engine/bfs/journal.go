@@ -103,7 +103,7 @@ func (w *worker) replay(page []byte) (digest uint64, err error) {
 		if !w.exists(operation(op)) || !w.knows(state) {
 			return 0, job.ErrChanged
 		}
-		summary, reusable := w.compute(operation(op), state)
+		summary, reusable := w.answer(operation(op), state)
 		if w.cutShort {
 			return 0, errHalted
 		}

@@ -142,7 +142,11 @@ func (c caller) results(s handlerCall) (results []result) {
 		case h == nil:
 			results = []result{{values: [5]uint32{c.number(s.condition.View(local))}}}
 		case h.Ready == nil || h.Ready(local):
-			h.Run(&lts.Input{Local: local, Shared: input, Messages: []lts.Value{input}, Trial: &c.trial}, func(reaction lts.Reaction) bool {
+			in := &lts.Input{Local: local, Shared: input, Messages: []lts.Value{input}}
+			if !h.Shared { // A trial would only lend the shared values.
+				in.Trial = &c.trial
+			}
+			h.Run(in, func(reaction lts.Reaction) bool {
 				var emitted any
 				for _, emission := range reaction.Emitted {
 					emitted = pair{emission.Event, emitted}

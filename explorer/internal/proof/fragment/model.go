@@ -74,7 +74,7 @@ func New(plan *spec.Plan) *Model {
 	case *kernel.Async:
 		onlyKnown("the algorithm", program, "Start Receive Timer Timeout Restart signature")
 	case *kernel.Machine:
-		onlyKnown("the machine", program, "StartShared Start SharedMoves Moves Optional signature labels")
+		onlyKnown("the machine", program, "StartShared Start offers Optional signature labels")
 		m.Family, other, otherName = Machine, signature.Shared, "shared"
 	default:
 		symbolic.Refuse("proofs do not cover the model %q", signature.Kind)

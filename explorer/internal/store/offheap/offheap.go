@@ -53,3 +53,13 @@ func (b *Block) Free() {
 	}
 	*b = Block{}
 }
+
+// OnHugePages returns a zeroed array of the collector's, for a large table that has no owner to free it.
+func OnHugePages(words int) []uint64 {
+	table := make([]uint64, words)
+	if memory := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(table))), 8*words); len(memory) >= 2*HugePage {
+		memory = memory[-uintptr(unsafe.Pointer(&memory[0]))%HugePage:]
+		adviseHuge(memory[:len(memory)/HugePage*HugePage])
+	}
+	return table
+}

@@ -75,16 +75,28 @@ func (c *Evaluator) JudgeEnd(v Vector) (int, error) {
 }
 
 func (c *Evaluator) judge(claims []claim, v Vector) (int, error) {
-	for i := range claims {
-		claim, violated := &claims[i], false
-		if err := kernel.Guard(func() { violated = c.violates(claim, v) }); err != nil {
-			return None, claim.blame(err)
-		}
-		if violated {
-			return claim.index, nil
+	j := &c.judging
+	if j.run == nil {
+		j.run = func() {
+			for len(j.claims) > 0 && !c.violates(&j.claims[0], j.state) {
+				j.claims = j.claims[1:]
+			}
 		}
 	}
+	j.claims, j.state = claims, v
+	if err := kernel.Guard(j.run); err != nil {
+		return None, j.claims[0].blame(err)
+	} else if len(j.claims) > 0 {
+		return j.claims[0].index, nil
+	}
 	return None, nil
+}
+
+// judging is as an expansion is. Its claims are those not yet found to hold.
+type judging struct {
+	claims []claim
+	state  Vector
+	run    func()
 }
 
 func (m *claim) blame(err error) *kernel.ModelError {

@@ -4,185 +4,142 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/maphash"
-	"reflect"
+	"math/bits"
 	"sync"
-	"unsafe"
 
+	"github.com/recount-checker/recount/explorer/internal/store/offheap"
 	"github.com/recount-checker/recount/model/kernel"
 )
 
-// compactValues numbers the shared values of a machine, of which there may be one for each state. It keeps each as a few
-// bytes: a small integer for each scalar, string and collection in it. Equal strings and collections are stored once.
+// compactValues numbers the shared values of a machine, of which there may be one for each state. It keeps each as the
+// few bytes that a codec gives it, out of the garbage collector's way.
 type compactValues struct {
-	mu     sync.Mutex
-	typ    reflect.Type
-	leaves []leaf
-	// text holds the values one after another, and ends where each ends.
-	text []byte
-	ends []int
-	// index is a hash table. A cell has the high half of a hash above a number plus 1.
+	mu    sync.Mutex
+	codec *kernel.Codec
+	// pages hold the records, each of which is a number and then the bytes of its value. Places is by number.
+	pages  [][]byte
+	places []address
+	// index is a hash table. A cell has the high bits of a hash above a place plus 1.
 	index []uint64
 	seed  maphash.Seed
 	// first holds the first values whole, which in most machines are all.
 	first list[kernel.Value]
-	// scratch is an addressable value, and key its bytes.
-	scratch reflect.Value
-	key     []byte
+	batch batch
 }
 
-// leaf is a part of a value that is not taken further apart.
-type leaf struct {
-	offset uintptr
-	typ    reflect.Type
-	// scalar is the size of a part without pointers. Parts numbers those of any other, and latest is a guess.
-	scalar  uintptr
-	kind    reflect.Kind
-	numbers map[any]uint64
-	parts   []reflect.Value
-	latest  uint64
+// address is a page above an offset, and counts units of numberBytes, to which records are padded. A record that is longer
+// than a page has one of its own.
+type address uint64
+
+const (
+	pageBits, placeBits = 14, 34
+	wholeValues         = 1 << 12
+	numberBytes         = 4
+)
+
+// batch is the values of one call, whose lookups are overlapped.
+type batch struct {
+	text   []byte
+	ends   []int
+	hashes []uint64
+	// touched keeps the compiler from leaving out the loads that are made only to fill the cache.
+	touched uint64
 }
 
-const wholeValues = 1 << 12
+func (s *compactValues) record(at address) []byte {
+	return s.pages[at>>pageBits][at&(1<<pageBits-1)*numberBytes:]
+}
 
-func (s *compactValues) flatten(t reflect.Type, offset uintptr) {
-	switch kind := t.Kind(); {
-	case kind == reflect.Struct:
-		for field := range t.Fields() {
-			if field.Name != "_" {
-				s.flatten(field.Type, offset+field.Offset)
+func (s *compactValues) home(hash uint64) uint64 {
+	high, _ := bits.Mul64(hash>>placeBits<<placeBits, uint64(len(s.index)))
+	return high
+}
+
+// intern appends the numbers of so many values, which it does not keep.
+func (s *compactValues) intern(c *Evaluator, numbers []uint32, count int, value func(int) kernel.Value) []uint32 {
+	const mostAtOnce = 64
+	for done := 0; done < count; {
+		c.polls += min(count-done, mostAtOnce) - 1
+		c.poll()
+		before := len(numbers)
+		numbers = s.internSome(c, numbers, done, min(count, done+mostAtOnce), value)
+		if done += len(numbers) - before; len(numbers) == before {
+			c.Order()
+		}
+	}
+	return numbers
+}
+
+// internSome stops at a new value if the evaluator must first take its place in the journal.
+func (s *compactValues) internSome(c *Evaluator, numbers []uint32, from, to int, value func(int) kernel.Value) []uint32 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.codec == nil {
+		s.codec, s.seed, s.index = kernel.NewCodec(value(from)), maphash.MakeSeed(), make([]uint64, 16)
+	}
+	b, grown := &s.batch, -s.codec.Bytes
+	b.text, b.ends, b.hashes = b.text[:0], append(b.ends[:0], 0), b.hashes[:0]
+	for i := from; i < to; i++ {
+		start := len(b.text)
+		b.text = s.codec.Append(b.text, value(i))
+		b.ends, b.hashes = append(b.ends, len(b.text)), append(b.hashes, maphash.Bytes(s.seed, b.text[start:]))
+	}
+	for _, hash := range b.hashes {
+		b.touched += s.index[s.home(hash)]
+	}
+	for i, hash := range b.hashes {
+		text := b.text[b.ends[i]:b.ends[i+1]]
+		cell, number := s.find(hash, text)
+		if *cell == 0 {
+			if c.t.journal != nil && c.effect != Interned {
+				break
+			}
+			const overhead = 20
+			number, grown = s.add(cell, hash, text), grown+len(text)+overhead
+		}
+		numbers = append(numbers, number)
+	}
+	c.t.Charge(grown + s.codec.Bytes)
+	return numbers
+}
+
+// find returns a value's cell, which is 0 if the value is new. No value's bytes begin with those of another.
+func (s *compactValues) find(hash uint64, text []byte) (cell *uint64, number uint32) {
+	for at := s.home(hash); ; at++ {
+		if cell = &s.index[at&uint64(len(s.index)-1)]; *cell == 0 {
+			return cell, 0
+		} else if (*cell^hash)>>placeBits == 0 {
+			if record := s.record(address(*cell&(1<<placeBits-1) - 1)); bytes.HasPrefix(record[numberBytes:], text) {
+				return cell, binary.LittleEndian.Uint32(record)
 			}
 		}
-	case kind == reflect.Array:
-		for i := range uintptr(t.Len()) {
-			s.flatten(t.Elem(), offset+i*t.Elem().Size())
-		}
-	case kind <= reflect.Float64:
-		s.leaves = append(s.leaves, leaf{offset: offset, scalar: t.Size()})
-	default:
-		s.leaves = append(s.leaves, leaf{offset: offset, typ: t, kind: kind, numbers: map[any]uint64{}})
 	}
 }
 
-func (l *leaf) read(at unsafe.Pointer, charge func(int)) int64 {
-	switch l.scalar {
-	case 0:
-		return int64(l.number(at, charge))
-	case 1:
-		return int64(*(*int8)(at))
-	case 2:
-		return int64(*(*int16)(at))
-	case 4:
-		return int64(*(*int32)(at))
-	default:
-		return *(*int64)(at)
+func (s *compactValues) add(cell *uint64, hash uint64, text []byte) (number uint32) {
+	last := len(s.pages) - 1
+	if size := 2*numberBytes + len(text); last < 0 || len(s.pages[last])+size >= numberBytes<<pageBits {
+		s.pages, last = append(s.pages, make([]byte, 0, min(last+1, 1)*numberBytes<<pageBits)), last+1
 	}
-}
-
-func (l *leaf) write(at unsafe.Pointer, number int64) {
-	switch l.scalar {
-	case 0:
-		reflect.NewAt(l.typ, at).Elem().Set(l.parts[number])
-	case 1:
-		*(*int8)(at) = int8(number)
-	case 2:
-		*(*int16)(at) = int16(number)
-	case 4:
-		*(*int32)(at) = int32(number)
-	default:
-		*(*int64)(at) = number
+	at, number := address(last<<pageBits|len(s.pages[last])/numberBytes), uint32(len(s.places))
+	s.pages[last] = append(binary.LittleEndian.AppendUint32(s.pages[last], number), text...)
+	s.pages[last] = append(s.pages[last], make([]byte, -len(text)&(numberBytes-1))...)
+	s.places, *cell = append(s.places, at), hash>>placeBits<<placeBits|uint64(at+1)
+	if number < wholeValues {
+		s.first.add(s.codec.Read(text))
 	}
-}
-
-// number interns a part that holds pointers. Strings are mostly a few names, and a collection mostly that of the value before.
-func (l *leaf) number(at unsafe.Pointer, charge func(int)) uint64 {
-	var key any
-	switch l.kind {
-	case reflect.String:
-		const few = 8
-		for number, part := range l.parts[:min(few, len(l.parts))] {
-			if part.String() == *(*string)(at) {
-				return uint64(number)
-			}
-		}
-		key = *(*string)(at)
-	case reflect.Pointer:
-		if len(l.parts) > 0 && l.parts[l.latest].UnsafePointer() == *(*unsafe.Pointer)(at) {
-			return l.latest
-		}
-		key = *(*unsafe.Pointer)(at)
-	default:
-		key = reflect.NewAt(l.typ, at).Elem().Interface()
+	if 4*len(s.places) > 3*len(s.index) {
+		s.grow()
 	}
-	number, known := l.numbers[key]
-	if !known {
-		part := reflect.New(l.typ).Elem()
-		part.Set(reflect.NewAt(l.typ, at).Elem())
-		number = uint64(len(l.parts))
-		l.numbers[key], l.parts = number, append(l.parts, part)
-		const overhead = 64
-		charge(overhead + sizeOf(key))
-	}
-	l.latest = number
 	return number
 }
 
-func (s *compactValues) bytesOf(number uint32) []byte {
-	if number == 0 {
-		return s.text[:s.ends[0]]
-	}
-	return s.text[s.ends[number-1]:s.ends[number]]
-}
-
-// find leaves a value's bytes in key, and returns its cell, which is 0 if the value is new, and what that should hold.
-func (s *compactValues) find(value kernel.Value, charge func(int)) (cell *uint64, tag uint64) {
-	if s.typ == nil {
-		s.typ, s.seed, s.index = reflect.TypeOf(value), maphash.MakeSeed(), make([]uint64, 16)
-		s.scratch = reflect.New(s.typ).Elem()
-		s.flatten(s.typ, 0)
-	}
-	s.scratch.Set(reflect.ValueOf(value))
-	base, key := s.scratch.Addr().UnsafePointer(), s.key[:0]
-	for i := range s.leaves {
-		key = binary.AppendVarint(key, s.leaves[i].read(unsafe.Add(base, s.leaves[i].offset), charge))
-	}
-	s.key, tag = key, maphash.Bytes(s.seed, key)>>32
-	for at := tag; ; at++ {
-		if cell = &s.index[at&uint64(len(s.index)-1)]; *cell == 0 || *cell>>32 == tag && bytes.Equal(s.bytesOf(uint32(*cell)-1), key) {
-			return cell, tag << 32
-		}
-	}
-}
-
-func (s *compactValues) intern(c *Evaluator, value kernel.Value) uint32 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	cell, tag := s.find(value, c.t.Charge)
-	if *cell == 0 && c.t.journal != nil && c.effect != Interned {
-		s.mu.Unlock()
-		c.Order()
-		s.mu.Lock()
-		cell, tag = s.find(value, c.t.Charge)
-	}
-	if *cell != 0 {
-		return uint32(*cell) - 1
-	}
-	s.text = append(s.text, s.key...)
-	s.ends = append(s.ends, len(s.text))
-	if *cell = tag | uint64(len(s.ends)); len(s.ends) <= wholeValues {
-		s.first.add(value)
-	}
-	const overhead = 24
-	if c.t.Charge(len(s.key) + overhead); 4*len(s.ends) > 3*len(s.index) {
-		s.grow()
-	}
-	return uint32(len(s.ends) - 1)
-}
-
+// grow doubles the index. The cells move nearly in order, since their homes grow with their hashes.
 func (s *compactValues) grow() {
 	old := s.index
-	s.index = make([]uint64, 2*len(old))
+	s.index = offheap.OnHugePages(2 * len(old))
 	for _, cell := range old {
-		at := cell >> 32
+		at := s.home(cell)
 		for cell != 0 && s.index[at&uint64(len(s.index)-1)] != 0 {
 			at++
 		}
@@ -193,7 +150,7 @@ func (s *compactValues) grow() {
 func (s *compactValues) count() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.ends)
+	return len(s.places)
 }
 
 func (s *compactValues) at(number uint32) kernel.Value {
@@ -202,11 +159,5 @@ func (s *compactValues) at(number uint32) kernel.Value {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	base, text := s.scratch.Addr().UnsafePointer(), s.bytesOf(number)
-	for i := range s.leaves {
-		part, size := binary.Varint(text)
-		s.leaves[i].write(unsafe.Add(base, s.leaves[i].offset), part)
-		text = text[size:]
-	}
-	return s.scratch.Interface()
+	return s.codec.Read(s.record(s.places[number])[numberBytes:])
 }

@@ -56,6 +56,14 @@ func (c *Evaluator) Holds(condition *Condition, v Vector) (bool, judge.Reads) {
 	for position, local := range v[:t.nodes] {
 		views = append(views, c.View(condition, position, local))
 	}
+	if condition.Shared != nil && !c.reuse.keeps(v[t.SharedSlot()]) {
+		scene := &c.fleeting.scene
+		c.views, c.effect, c.Fleeting = views, max(c.effect, Called), true
+		c.setScene(scene, condition, v, views)
+		holds := condition.Ask(scene) == nil
+		c.audit(condition, scene)
+		return holds, scene.Reads
+	}
 	for position, view := range views {
 		if health[position] != kernel.Crashed {
 			views = append(views, view)
@@ -114,27 +122,39 @@ func (c *Evaluator) keepVerdict(key []byte, found verdict) {
 }
 
 func (c *Evaluator) evaluate(condition *Condition, v Vector, placed []uint32) verdict {
-	t := c.t
-	e := t.conditionsOf(v)
-	scene := judge.Scene{
-		Instance: t.sys.Instance(), Views: make([]kernel.Value, len(placed)), Health: e.Health, Severed: e.Severed,
-		Revoked: condition.Revoked(t.sys, e.Revoked), Watched: condition.Watched(t.sys, e.Watched), Traitors: e.Traitors,
-	}
-	if condition.Shared != nil {
-		scene.Shared = t.Value(t.SharedSlot(), v[t.SharedSlot()])
-	}
-	for position, view := range placed {
-		scene.Views[position] = condition.views.at(view)
-	}
+	var scene judge.Scene
+	c.setScene(&scene, condition, v, placed)
 	found := callComparable(c, "a property's check", func() verdict {
 		seen := scene
 		holds := condition.Ask(&seen) == nil
 		return verdict{holds, seen.Reads}
 	})
-	if c.tally.Reads |= found.reads; t.auditor != nil {
-		seen := scene
-		seen.Reads = found.reads
-		t.auditor.Check(condition.Condition, &seen, c.poll)
-	}
+	seen := &c.fleeting.scene
+	*seen = scene
+	seen.Reads = found.reads
+	c.audit(condition, seen)
+	seen.Views = nil // The call that is kept for repeating has them.
 	return found
+}
+
+func (c *Evaluator) setScene(scene *judge.Scene, condition *Condition, v Vector, placed []uint32) {
+	t := c.t
+	e := t.conditionsOf(v)
+	*scene = judge.Scene{
+		Instance: t.sys.Instance(), Views: slices.Grow(scene.Views[:0], len(placed)), Health: e.Health, Severed: e.Severed,
+		Revoked: condition.Revoked(t.sys, e.Revoked), Watched: condition.Watched(t.sys, e.Watched), Traitors: e.Traitors,
+	}
+	if condition.Shared != nil {
+		scene.Shared = c.shared(v[t.SharedSlot()])
+	}
+	for _, view := range placed {
+		scene.Views = append(scene.Views, condition.views.at(view))
+	}
+}
+
+// audit follows a call of a condition's check.
+func (c *Evaluator) audit(condition *Condition, scene *judge.Scene) {
+	if c.tally.Reads |= scene.Reads; c.t.auditor != nil {
+		c.t.auditor.Check(condition.Condition, scene, c.poll)
+	}
 }

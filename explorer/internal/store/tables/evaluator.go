@@ -29,6 +29,7 @@ type Evaluator struct {
 	// from is the source of the steps, or nil for starts. The vectors of the steps are cut from arena.
 	from      Vector
 	expansion expansion
+	judging   judging
 	steps     []Step
 	arena     []uint32
 	key       []byte
@@ -41,15 +42,18 @@ type Evaluator struct {
 	pending []func()
 	// Digest sums up the views and results met in judging, for the caller to read and reset.
 	Digest uint64
+	// Fleeting says that a call was not worth remembering. The caller resets it too.
+	Fleeting bool
 	// caller serves the joint rules. The maps memoise the local rules that have a Fire function, and the observers.
 	caller   caller
 	fired    map[firing][]move
 	observed map[[4]uint32]uint32
 	covered  map[any]bool
-	// fleeting and reactions are the room for those that are not memoised.
-	fleeting  []move
-	reactions []lts.Reaction
-	reuse     reuse
+	// fleeting is the room for the calls that are not memoised.
+	fleeting fleeting
+	reuse    reuse
+	decoded  *decodedValues
+	numbers  []uint32
 	// recent holds the latest of observed for each process, which spares most lookups.
 	recent [64]struct {
 		key     [4]uint32

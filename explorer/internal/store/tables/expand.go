@@ -75,12 +75,9 @@ func (c *Evaluator) take(r *rule, moves []move, head, rest uint32) {
 		}
 		if (r.Takes != None || m.control != unchanged || len(m.posts) > 0) && !c.moveMessages(r, m, to, head, rest) {
 			c.prune(m.label, kernel.ChannelBoundName(t.rules.Bound), r.Takes)
-		} else if c.emit(m.label, to, r.Takes, head) && !m.covered.Load() && !c.aside {
+		} else if c.emit(m.label, to, r.Takes, head) && !c.isCovered(m) {
 			c.tally.Cover(t.job.Plan, *kernel.ActionOf(m.label), m.label.Sent)
 			c.tally.Hear(t.job.Plan, m.label.Sent, m.label.Emitted)
-			if m.covered.Store(true); m.fleeting {
-				c.covered[m.label.Action] = true
-			}
 		}
 	}
 }

@@ -75,83 +75,71 @@ func (c *Evaluator) ready(h *handler, local uint32) bool {
 func (c *Evaluator) moves(h *handler, input uint32, forGood bool) []move {
 	t := c.t
 	if h.Shared {
-		input = c.from[t.SharedSlot()]
+		if input = c.from[t.SharedSlot()]; !forGood && !c.reuse.keeps(input) {
+			return c.fleetingMoves(h, input)
+		}
 	}
 	slot, memo, key := &t.slots[h.slot], &h.memo, input
 	if h.Process != None {
 		memo, key = &slot.at(c.from[h.slot]).next, input*slot.handlers+h.index
 	}
 	at, known := memo.get(key)
-	if h.Shared && !c.reuse.worthKeeping(input, known) && !known && !forGood {
-		c.fleeting = c.fill(h, input, c.fleeting[:0], false)
-		return c.fleeting
-	} else if !known {
-		at = slot.remember(c, memo, key, t.keep(c.fill(h, input, nil, true)))
+	if h.Shared {
+		c.reuse.count(input, known)
+	}
+	if !known {
+		at = slot.remember(c, memo, key, t.keep(c.fill(h, input)))
 	}
 	return t.moves.at(at)
 }
 
-// reuse tells whether it pays to memoise the handlers that read the shared value. It does not if that is most of the state.
-// Some values are memoised regardless, to keep count.
-type reuse struct{ hits, misses int }
-
-func (r *reuse) worthKeeping(shared uint32, known bool) bool {
-	const sampleEvery = 256
-	switch {
-	case shared%sampleEvery != 0:
-		return shared < wholeValues || r.pays()
-	case known:
-		r.hits++
-	default:
-		r.misses++
+// fill runs a handler whose moves are about to be memoised.
+func (c *Evaluator) fill(h *handler, input uint32) []move {
+	in := &lts.Input{Searching: true}
+	given := c.prepare(h, input, in)
+	reactions := c.runOnce(h.Handler, in)
+	moves := c.internReactions(h, in, given, reactions, nil)
+	for i := range moves {
+		c.compile(&moves[i], lts.Outcome{Label: reactions[i].Label})
 	}
-	return true
+	return moves
 }
 
-func (r *reuse) pays() bool { return r.misses < 32 || 2*r.hits > r.misses }
-
-// fill runs a handler, and appends its moves.
-func (c *Evaluator) fill(h *handler, input uint32, moves []move, kept bool) []move {
-	t, in := c.t, &lts.Input{Searching: true}
-	if h.Process != None {
-		in.Local = t.Value(h.Process, c.from[h.Process])
+// prepare sets a handler's input, and returns its message or shared value.
+func (c *Evaluator) prepare(h *handler, input uint32, in *lts.Input) (given lts.Value) {
+	if in.Local = nil; h.Process != None {
+		in.Local = c.t.Value(h.Process, c.from[h.Process])
 	}
-	var given lts.Value
 	if h.Shared {
-		given = t.Value(t.SharedSlot(), input)
+		given = c.shared(input)
 		in.Shared = given
 	} else if h.Link != None {
-		given = t.Message(h.Link, input)
+		given = c.t.Message(h.Link, input)
 		in.Messages = []lts.Value{given}
 	}
-	var reactions []lts.Reaction
-	if kept {
-		reactions = c.runOnce(h.Handler, in)
-	} else {
-		c.effect, c.reactions = max(c.effect, Called), t.react(h.Handler, in, c.reactions[:0])
-		reactions = c.reactions
-	}
+	return given
+}
+
+// internReactions audits a call, and returns a move for each reaction, in the room of some others.
+func (c *Evaluator) internReactions(h *handler, in *lts.Input, given lts.Value, reactions []lts.Reaction, room []move) []move {
+	t := c.t
 	if t.auditor != nil {
 		t.auditor.Handler(h.Handler, in.Local, given, c.poll)
 	}
-	moves = slices.Grow(moves, len(reactions))[:len(reactions)]
+	if h.Shared {
+		c.numbers = t.compact.intern(c, c.numbers[:0], len(reactions), func(i int) lts.Value { return reactions[i].Shared })
+	}
+	moves := slices.Grow(room[:0], len(reactions))[:len(reactions)]
 	clear(moves)
-	for i, reaction := range reactions {
-		m := &moves[i]
-		if c.poll(); h.Process != None && reaction.Local == in.Local {
+	for i := range reactions {
+		m, local := &moves[i], reactions[i].Local
+		if c.poll(); h.Process != None && local == in.Local {
 			m.local = c.from[h.Process]
 		} else if h.Process != None {
-			m.local = c.Intern(h.Process, reaction.Local)
+			m.local = c.Intern(h.Process, local)
 		}
-		if m.shared = unchanged; h.Shared {
-			m.shared = c.Intern(t.SharedSlot(), reaction.Shared)
-		}
-		if m.label, m.control = reaction.Label, unchanged; kept {
-			c.compile(m, lts.Outcome{Label: reaction.Label})
-		} else if c.covered[m.label.Action] {
-			m.covered.Store(true)
-		} else {
-			m.fleeting = true
+		if m.label, m.shared, m.control = reactions[i].Label, unchanged, unchanged; h.Shared {
+			m.shared = c.numbers[i]
 		}
 	}
 	return moves
@@ -219,17 +207,22 @@ func (c *Evaluator) fire(r *rule, reaction *move, head uint32) []move {
 // run calls a handler whose reactions are about to be memoised.
 func (c *Evaluator) run(h *lts.Handler, in *lts.Input) []lts.Reaction {
 	t := c.t
-	return call(c, h.Name, func() []lts.Reaction { return t.react(h, in, nil) },
+	return call(c, h.Name, func() []lts.Reaction { return t.react(h, in) },
 		func(a, b []lts.Reaction) bool { return slices.EqualFunc(a, b, lts.Reaction.Equal) }, func(r []lts.Reaction) int { return len(r) })
 }
 
-func (t *Tables) react(h *lts.Handler, in *lts.Input, reactions []lts.Reaction) []lts.Reaction {
-	h.Run(in, func(reaction lts.Reaction) bool {
+func (t *Tables) react(h *lts.Handler, in *lts.Input) (reactions []lts.Reaction) {
+	h.Run(in, t.gathering(&reactions))
+	return reactions
+}
+
+// gathering returns a function that adds a reaction to a list, within the limits.
+func (t *Tables) gathering(reactions *[]lts.Reaction) func(lts.Reaction) bool {
+	return func(reaction lts.Reaction) bool {
 		const reactionBytes = 600
-		if reactions = append(reactions, reaction); len(reactions)%pollEvery == 0 {
-			t.poll(reactionBytes * len(reactions))
+		if *reactions = append(*reactions, reaction); len(*reactions)%pollEvery == 0 {
+			t.poll(reactionBytes * len(*reactions))
 		}
 		return true
-	})
-	return reactions
+	}
 }

@@ -59,6 +59,26 @@ func (t *Tables) Value(slot int, number uint32) kernel.Value {
 	return t.entry(slot, number).value
 }
 
+// shared returns a shared value. The groups and the claims each ask for those of one chunk of states in turn.
+func (c *Evaluator) shared(number uint32) kernel.Value {
+	if c.t.compact == nil || number < wholeValues {
+		return c.t.Value(c.t.SharedSlot(), number)
+	}
+	if c.decoded == nil {
+		c.decoded = new(decodedValues)
+	}
+	known := &c.decoded[number%uint32(len(c.decoded))]
+	if known.number != number {
+		known.number, known.value = number, c.t.compact.at(number)
+	}
+	return known.value
+}
+
+type decodedValues [1 << 12]struct {
+	number uint32
+	value  kernel.Value
+}
+
 // Control returns a value of the control cell.
 func (t *Tables) Control(number uint32) lts.Control {
 	if number == 0 {
@@ -75,7 +95,7 @@ func (t *Tables) conditionsOf(v Vector) *kernel.Conditions {
 // Intern returns the number of a node's state, or of the shared value.
 func (c *Evaluator) Intern(slot int, value kernel.Value) uint32 {
 	if c.t.isCompact(slot) {
-		return c.t.compact.intern(c, value)
+		return c.t.compact.intern(c, nil, 1, func(int) kernel.Value { return value })[0]
 	}
 	return c.t.slots[slot].intern(c, value, func() (*entry, int) { return &entry{value: value}, entrySize + sizeOf(value) })
 }

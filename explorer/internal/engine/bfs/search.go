@@ -25,6 +25,8 @@ type Reducer struct {
 	Canonical func(v tables.Vector)
 	// Stale drops messages, before Canonical.
 	Stale Stale
+	// Probes says that a search which comes to its limit only measures the graph, so that a refuted pass will do.
+	Probes bool
 	// Pays is asked after each level, of the first worker's Reducer alone. If it says no, the search ends in [ErrUnpaid].
 	Pays func(Work) bool
 }

@@ -64,6 +64,9 @@ func (e *Engine) explore() reason {
 		why := e.pass()
 		if e.Doubt == 0 || why < complete {
 			return why
+		} else if e.workers[0].reducer.Probes && (why == tooManyStates || why == deepEnough) {
+			e.Sure = e.depth + 1
+			return why
 		}
 		e.Wasted, e.Passes, e.Doubt = e.Wasted+e.transitions+e.pending, e.Passes+1, 0
 		e.startOver(history{budget: e.history.budget})

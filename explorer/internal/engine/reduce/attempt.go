@@ -16,16 +16,17 @@ type attempt struct {
 	*runner
 	// mode is what this attempt applies. Its fields hide the job's, which say what is allowed.
 	mode
-	live      bool
-	staleness *staleness
-	audit     *audit
+	// probes is as in bfs.Reducer.
+	live, probes bool
+	staleness    *staleness
+	audit        *audit
 	// unpaid says which reduction was given up, if one was.
 	unpaid error
 }
 
 // search makes an attempt. If that gives up a reduction, it takes that out of the mode and returns errAgain.
 func (r *runner) search(ctx context.Context, request job.Search, m *mode, live bool) (job.Outcome, error) {
-	a := &attempt{runner: r, mode: *m, live: live}
+	a := &attempt{runner: r, mode: *m, live: live, probes: request.MaxStates != r.MaxStates}
 	switch outcome, err := a.run(ctx, request); {
 	case errors.Is(err, errAsymmetric), errors.Is(err, errDearSymmetry):
 		m.Symmetry, m.Dear = false, errors.Is(err, errDearSymmetry)
@@ -74,7 +75,7 @@ func (a *attempt) run(ctx context.Context, request job.Search) (job.Outcome, err
 }
 
 func (a *attempt) reducer(ctx context.Context, evaluator *tables.Evaluator) bfs.Reducer {
-	reducer := bfs.Reducer{Pays: func(work bfs.Work) bool {
+	reducer := bfs.Reducer{Probes: a.probes, Pays: func(work bfs.Work) bool {
 		if a.Symmetry {
 			a.audit.most = mostAudited + auditedPerStep*int(work.Wasted+work.Transitions)
 		}

@@ -85,13 +85,12 @@ func (r *runner) advance(ctx context.Context, m *mode, depth int) {
 	switch {
 	case outgrown.Calls > 0:
 		// An unpacked state costs several packed ones.
-		gain := uint64(4)
-		if m.Symmetry {
-			gain = 2
-		}
+		const gain = 4
 		if m.PartialOrder = r.orderPays(ctx, *m, depth, gain*outgrown.States); settled {
 			m.Stage, m.Modest = last, r.may == nil
 		}
+	case r.may == nil && settled: // Nothing is going to add to what it gains now.
+		m.PartialOrder = r.orderPays(ctx, *m, depth, 3*outgrown.States)
 	case r.may == nil:
 		m.PartialOrder = r.orderPays(ctx, *m, depth, outgrown.States+outgrown.States/2)
 	}

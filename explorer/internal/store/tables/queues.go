@@ -55,12 +55,20 @@ func (c *Evaluator) InternChannel(link int, messages []uint32) uint32 {
 	}
 	c.key = key
 	return c.t.slots[c.t.ChannelSlot(link)].intern(c, string(key), func() (*entry, int) {
-		kept := &channel{messages: slices.Clone(messages)}
+		// A short queue lies beside its entry, since a step reads both.
+		together := new(struct {
+			entry
+			channel
+			room [6]uint32
+		})
+		kept := &together.channel
+		kept.messages = slices.Clip(append(together.room[:0], messages...))
 		kept.heads = kept.messages[:min(1, len(messages))]
 		if c.t.rules.Unordered {
 			kept.heads = slices.Clone(slices.Compact(slices.Clone(messages)))
 		}
-		return &entry{value: kept}, entrySize + int(unsafe.Sizeof(*kept)) + len(key) + 4*(len(messages)+len(kept.heads))
+		together.value = kept
+		return &together.entry, int(unsafe.Sizeof(*together)) + len(key) + 4*(len(messages)+len(kept.heads))
 	})
 }
 

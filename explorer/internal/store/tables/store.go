@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/recount-checker/recount/model/kernel"
 )
@@ -36,27 +37,38 @@ func (l *list[T]) add(added ...T) uint32 {
 
 // row maps small integers to small integers. Readers take no lock; writers hold their owner's.
 type row struct {
-	cells atomic.Pointer[[]atomic.Uint64]
-	used  uint32
+	// header is followed by the cells, whose number it holds above the number in use. A slice would cost a further cache miss.
+	header atomic.Pointer[atomic.Uint64]
 }
 
-func home(key uint32, size int) int {
-	high, _ := bits.Mul32(key*0x9E3779B1, uint32(size))
-	return int(high)
-}
-
-// A cell holds key+1 above its value, so that zero is empty.
-func (r *row) get(key uint32) (uint32, bool) {
-	table := r.cells.Load()
-	if table == nil {
-		return 0, false
+func (r *row) cells() (cells []atomic.Uint64, used uint32) {
+	header := r.header.Load()
+	if header == nil {
+		return nil, 0
 	}
-	cells := *table
-	for i := home(key, len(cells)); ; i = (i + 1) & (len(cells) - 1) {
-		if cell := cells[i].Load(); uint32(cell>>32) == key+1 || cell == 0 {
-			return uint32(cell), cell != 0
+	sizes := header.Load()
+	return unsafe.Slice(header, sizes>>32+1)[1:], uint32(sizes)
+}
+
+// find returns the cell that holds a key, or would. A cell holds key+1 above its value, so that zero is empty.
+func find(cells []atomic.Uint64, key uint32) (cell *atomic.Uint64, content uint64) {
+	for at, _ := bits.Mul32(key*0x9E3779B1, uint32(len(cells))); ; at++ {
+		if int(at) == len(cells) {
+			at = 0
+		}
+		if content = cells[at].Load(); uint32(content>>32) == key+1 || content == 0 {
+			return &cells[at], content
 		}
 	}
+}
+
+func (r *row) get(key uint32) (uint32, bool) {
+	cells, _ := r.cells()
+	if cells == nil {
+		return 0, false
+	}
+	_, content := find(cells, key)
+	return uint32(content), content != 0
 }
 
 // put keeps an earlier value of the key. It returns the number of bytes by which the row grew.
@@ -64,30 +76,23 @@ func (r *row) put(key, value uint32) (grown int) {
 	if _, known := r.get(key); known {
 		return 0
 	}
-	var cells []atomic.Uint64
-	if table := r.cells.Load(); table != nil {
-		cells = *table
-	}
-	if r.used++; int(r.used)*4 > len(cells)*3 {
-		larger := make([]atomic.Uint64, max(4, 2*len(cells)))
+	cells, used := r.cells()
+	if int(used+1)*4 > len(cells)*3 {
+		larger := make([]atomic.Uint64, max(4, 2*(len(cells)+1)))
 		for i := range cells {
-			if cell := cells[i].Load(); cell != 0 {
-				place(larger, cell)
+			if content := cells[i].Load(); content != 0 {
+				cell, _ := find(larger[1:], uint32(content>>32)-1)
+				cell.Store(content)
 			}
 		}
-		r.cells.Store(&larger)
-		cells, grown = larger, 8*(len(larger)-len(cells))
+		larger[0].Store(uint64(len(larger)-1)<<32 | uint64(used))
+		r.header.Store(&larger[0])
+		cells, grown = larger[1:], 8*(len(larger)-len(cells))
 	}
-	place(cells, uint64(key+1)<<32|uint64(value))
+	cell, _ := find(cells, key)
+	cell.Store(uint64(key+1)<<32 | uint64(value))
+	r.header.Load().Add(1)
 	return grown
-}
-
-func place(cells []atomic.Uint64, cell uint64) {
-	i := home(uint32(cell>>32)-1, len(cells))
-	for cells[i].Load() != 0 {
-		i = (i + 1) & (len(cells) - 1)
-	}
-	cells[i].Store(cell)
 }
 
 // interner numbers distinct keys from 0, and keeps an item for each.

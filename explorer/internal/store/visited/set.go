@@ -57,6 +57,14 @@ func newSet(shardBits uint, account Account) *Set {
 // Len returns the number of keys.
 func (s *Set) Len() uint64 { return s.count.Load() }
 
+// Expect says about how many keys there will be, so that a shard which must grow can skip the sizes on the way. No Insert
+// may be under way.
+func (s *Set) Expect(keys uint64) {
+	for i := range s.shards {
+		s.shards[i].expected = keys >> s.shardBits
+	}
+}
+
 // Free returns the set's memory. The set must not be used again.
 func (s *Set) Free() {
 	for i := range s.shards {

@@ -275,6 +275,12 @@ func TestPropertiesOfMessagesStepsAndHistories(t *testing.T) {
 	assert.Contains(t, check(t, tickers(false, unheard), explorer.Options{}).Reason, "vacuous")
 }
 
+func TestAReplayTakesABudgetAsItWasRecorded(t *testing.T) {
+	scope := spec.Scope{Setting: model.Setting{Budgets: model.Budgets{"tick": 1, "tock": 1}}}
+	_, err := tickers(true).PlanRun(scope)
+	assert.NoError(t, err, "a shrunk instance may lack an event")
+}
+
 // herald sends and emits only as it is constructed.
 type herald struct{}
 

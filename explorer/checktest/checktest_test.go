@@ -127,6 +127,9 @@ func TestWhatIsNotProvedFails(t *testing.T) {
 		"no violation was found": func(t testing.TB) {
 			checktest.ViolatesOnSamples(t, sound, "within", checktest.Runs(5))
 		},
+		"never exercised flies": func(t testing.TB) {
+			checktest.SurvivesHunt(t, sound, checktest.Properties("flies"), checktest.MaxStates(50), checktest.Seed(2))
+		},
 		"unknown property":   func(t testing.TB) { checktest.Violates(t, sound, "witihn") },
 		"unknown parameter":  func(t testing.TB) { checktest.Holds(t, sound, checktest.Param("k", "1")) },
 		"divide by zero":     func(t testing.TB) { checktest.Holds(t, climbing(map[string]int{"step": 0})) },

@@ -17,13 +17,13 @@ type sample struct {
 	forgotten int64
 	counts    symbolic.Linear
 	// held is the node's set before its step.
-	held model.Set[model.NodeID]
+	held []model.NodeID
 }
 
 var samples = []sample{
 	{forgotten: 0, counts: symbolic.Linear{1, 1}},
-	{forgotten: 1, counts: symbolic.Linear{1, 2, 1, 2, 0, 1, 2, 0}, held: model.SetOf[model.NodeID](1)},
-	{forgotten: 2, counts: symbolic.Linear{1, 3, 3, 1, 2, 0, 3, 1}, held: model.SetOf[model.NodeID](1, 2)},
+	{forgotten: 1, counts: symbolic.Linear{1, 2, 1, 2, 0, 1, 2, 0}, held: []model.NodeID{1}},
+	{forgotten: 2, counts: symbolic.Linear{1, 3, 3, 1, 2, 0, 3, 1}, held: []model.NodeID{1, 2}},
 	{forgotten: 33, counts: symbolic.Linear{1, 1001, 700, 900, 1001, 1, 500, 2}},
 }
 
@@ -38,9 +38,10 @@ func (at sample) meets(conditions []symbolic.Linear) bool {
 	return !slices.ContainsFunc(conditions, func(c symbolic.Linear) bool { return at.value(c) < 0 })
 }
 
-func (at sample) set(mask int64) (set model.Set[model.NodeID]) {
+// setAt is no method, so that the packages which import this one need not instantiate the set.
+func setAt(at sample, mask int64) (set model.Set[model.NodeID]) {
 	if mask&1 != 0 {
-		set = at.held
+		set = model.SetOf(at.held...)
 	}
 	for id := model.NodeID(1); mask>>id != 0; id++ {
 		if mask>>id&1 != 0 {
@@ -90,7 +91,7 @@ func (at sample) assign(leaf reflect.Value, x symbolic.Scalar) {
 	case leaf.Kind() == reflect.String:
 		leaf.SetString(x.Text)
 	default:
-		leaf.Set(reflect.ValueOf(at.set(x.Int)))
+		leaf.Set(reflect.ValueOf(setAt(at, x.Int)))
 	}
 }
 
@@ -137,7 +138,7 @@ func (s *System) instance(c Call, at sample) *model.Instance {
 	if s.Ways == 2 {
 		family = topology.Biring
 	} else if s.Family == Clique {
-		named := slices.Concat([]int{c.Self, c.From, at.held.Len()}, c.State.Names(symbolic.Address), c.In[0].Names(symbolic.Address))
+		named := slices.Concat([]int{c.Self, c.From, len(at.held)}, c.State.Names(symbolic.Address), c.In[0].Names(symbolic.Address))
 		family, size = topology.Complete, slices.Max(named)+int(at.forgotten/4)
 	}
 	network, _ := family.Network(size) // These sizes are valid.
@@ -208,7 +209,7 @@ func (s *System) auditStep(c Call, outcomes []Outcome) {
 					rest = rest[1:]
 				}
 			}
-			return len(rest) == 0 && at.matches(o.State, state) && (o.Quorum == 0 || 2*at.set(o.Quorum).Len() > network.Size())
+			return len(rest) == 0 && at.matches(o.State, state) && (o.Quorum == 0 || 2*setAt(at, o.Quorum).Len() > network.Size())
 		})
 	})
 }

@@ -289,7 +289,7 @@ func (*herald) Receive(model.Context, model.NodeID, any) {}
 func accept[T any](T) error { return nil }
 
 func awaiting[T any]() []properties.Condition {
-	view := func(e model.Envelope[T]) (int, bool) { return 0, false }
+	view := func(model.Envelope[T]) (int, bool) { return 0, false }
 	return []properties.Condition{
 		properties.InFlight(view, accept),
 		properties.NodesAndInFlight(func(any) int { return 0 }, view, func(properties.World[int], []int) error { return nil }),

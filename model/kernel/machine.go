@@ -86,7 +86,10 @@ func (p *Machine) lower(y *System, l *lowering) {
 	l.addStart(false, func(f *lts.Frame, yield func(lts.Outcome) bool) {
 		together(lts.Outcome{Label: Action{Verb: Start}.label()}, reactAll(f, l.Starters), func(o lts.Outcome) bool {
 			o.Shared, o.Writes = o.Writes[0].Shared, o.Writes[1:]
-			o.Label = y.bounded(o.Label, o.Shared)
+			if bound := y.beyondShared(o.Shared); bound != "" {
+				o.Label = new(*o.Label)
+				o.Beyond = bound
+			}
 			return yield(o)
 		})
 	})
@@ -99,16 +102,14 @@ func (p *Machine) lower(y *System, l *lowering) {
 	}
 }
 
-// bounded returns the label of a step to a shared value, which names the first bound that the value breaks.
-func (y *System) bounded(label *lts.Label, shared Value) *lts.Label {
-	for _, bound := range y.bounds {
-		if bound.Shared != nil && !bound.Shared(shared) {
-			label = new(*label)
-			label.Beyond = bound.Name
-			break
+// beyondShared names the first bound that a shared value breaks, or returns "".
+func (y *System) beyondShared(shared Value) string {
+	for i := range y.bounds {
+		if bound := &y.bounds[i]; bound.Shared != nil && !bound.Shared(shared) {
+			return bound.Name
 		}
 	}
-	return label
+	return ""
 }
 
 // moves returns the handler of a component's moves, or of the shared ones: the fair or the optional.
@@ -135,8 +136,8 @@ func (p *Machine) moves(y *System, node int, optional bool) *lts.Handler {
 			if i < drawn || want != nil && (want.Index != index || want.Name != offer.Name) {
 				continue
 			}
-			label := families.of(offer.Name).label(index, offer.Local == in.Local && offer.Shared == in.Shared)
-			if !yield(lts.Reaction{Label: y.bounded(label, offer.Shared), Local: offer.Local, Shared: offer.Shared}) {
+			label := families.of(offer.Name, y.beyondShared(offer.Shared)).label(index, offer.Local == in.Local && offer.Shared == in.Shared)
+			if !yield(lts.Reaction{Label: label, Local: offer.Local, Shared: offer.Shared}) {
 				return
 			}
 		}

@@ -77,9 +77,10 @@ func (c *nameCounts) add(name string) int {
 }
 
 type moveName struct {
-	name     string
-	node     int
-	optional bool
+	// beyond is as in lts.Label.
+	name, beyond string
+	node         int
+	optional     bool
 }
 
 // moveFamilies finds those of one handler among all the machine's.
@@ -90,16 +91,16 @@ type moveFamilies struct {
 	first    [fewNames]atomic.Pointer[moveFamily]
 }
 
-func (m *moveFamilies) of(name string) *moveFamily {
+func (m *moveFamilies) of(name, beyond string) *moveFamily {
 	vacant := 0
 	for ; vacant < fewNames; vacant++ {
 		if family := m.first[vacant].Load(); family == nil {
 			break
-		} else if family.name == name {
+		} else if family.name == name && family.beyond == beyond {
 			return family
 		}
 	}
-	key := moveName{name, m.node, m.optional}
+	key := moveName{name, beyond, m.node, m.optional}
 	family, known := m.all.Load(key)
 	if !known {
 		family, _ = m.all.LoadOrStore(key, &moveFamily{moveName: key})
@@ -133,7 +134,7 @@ func (f *moveFamily) label(index int, idle bool) *lts.Label {
 	defer f.lock.Unlock()
 	if f.labels = append(f.labels, make([]*lts.Label, max(at+1-len(f.labels), 0))...); f.labels[at] == nil {
 		f.labels[at] = Action{Verb: Move, Node: f.node, Name: f.name, Index: index, Optional: f.optional}.label()
-		if f.labels[at].Idle = idle; at < len(f.first) {
+		if f.labels[at].Idle, f.labels[at].Beyond = idle, f.beyond; at < len(f.first) {
 			f.first[at].Store(f.labels[at])
 		}
 	}

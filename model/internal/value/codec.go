@@ -3,6 +3,7 @@ package value
 import (
 	"encoding/binary"
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -67,27 +68,39 @@ func (c *Codec) Append(text []byte, v any) []byte {
 	if !IsIndirect(c.typ) {
 		base = addressable(v).Addr().UnsafePointer()
 	}
+	used := len(text)
+	text = slices.Grow(text, binary.MaxVarintLen64*len(c.leaves))
+	text = text[:cap(text)]
 	for i := range c.leaves {
+		l := &c.leaves[i]
 		var number int64
-		switch l, at := &c.leaves[i], unsafe.Add(base, c.leaves[i].offset); l.kind {
-		case reflect.Int8:
-			number = int64(*(*int8)(at))
-		case reflect.Int16:
-			number = int64(*(*int16)(at))
-		case reflect.Int32:
-			number = int64(*(*int32)(at))
-		case reflect.Int64:
+		if at := unsafe.Add(base, l.offset); l.kind == reflect.Int64 {
 			number = *(*int64)(at)
-		case reflect.String:
-			if number = l.constant(*(*string)(at)); number < 0 {
-				number = int64(c.number(l, at))
-			}
-		default:
+		} else if l.kind == reflect.Int8 {
+			number = int64(*(*int8)(at))
+		} else if l.kind != reflect.String {
+			number = c.rare(l, at)
+		} else if number = l.constant(*(*string)(at)); number < 0 {
 			number = int64(c.number(l, at))
 		}
-		text = binary.AppendVarint(text, number)
+		if zigzag := uint64(number<<1 ^ number>>63); zigzag < 0x80 {
+			text[used], used = byte(zigzag), used+1
+		} else {
+			used += binary.PutUvarint(text[used:], zigzag)
+		}
 	}
-	return text
+	return text[:used]
+}
+
+func (c *Codec) rare(l *leaf, at unsafe.Pointer) int64 {
+	switch l.kind {
+	case reflect.Int16:
+		return int64(*(*int16)(at))
+	case reflect.Int32:
+		return int64(*(*int32)(at))
+	default:
+		return int64(c.number(l, at))
+	}
 }
 
 // constant returns the number of one of the first strings, or -1. Strings are mostly a few names, which it tells by their

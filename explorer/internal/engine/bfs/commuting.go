@@ -107,7 +107,7 @@ func accessOf(t *tables.Tables, f footprint) access {
 // footprint returns the number of the footprint of a group's step from w.vector.
 func (w *worker) footprint(index int, to tables.Vector) uint8 {
 	const mostSlots, mostInGroup = 64, 64
-	if w.commuting == noPairs || len(w.groups) < 2 || len(w.e.tables.Groups()[index].Slots) > mostSlots {
+	if w.commuting == noPairs || w.evaluator.Fleeting || len(w.groups) < 2 || len(w.e.tables.Groups()[index].Slots) > mostSlots {
 		return anyFootprint
 	}
 	t, from, caches := w.e.tables, w.vector, &w.groups[index]

@@ -44,7 +44,10 @@ func (w *worker) load(states []uint64, arrivals []uint8) {
 func (w *worker) test(c *cache, op operation, keys []uint64) []uint16 {
 	chosen := w.chosen[:0]
 	for next := 0; ; next++ {
-		if next, chosen = w.sift(c, keys, next, chosen); next*w.width == len(w.states) {
+		if !w.evaluator.Fleeting || next%fleetingRun == 0 {
+			next, chosen = w.sift(c, keys, next, chosen)
+		}
+		if next*w.width == len(w.states) {
 			return chosen
 		}
 		passes, reusable := w.compute(op, w.state(next))
@@ -86,6 +89,9 @@ func (w *worker) expand() {
 	}
 }
 
+// fleetingRun is how many states in a row may pass a cache by.
+const fleetingRun = 32
+
 func (w *worker) followGroup(index int, chosen []uint16) {
 	g := &w.groups[index]
 	g.lookups += len(chosen)
@@ -102,8 +108,11 @@ func (w *worker) followGroup(index int, chosen []uint16) {
 		if len(chosen) == 0 || w.e.Interrupted() {
 			return
 		}
-		w.miss(index, int(chosen[0]))
-		chosen = chosen[1:]
+		// After steps that were not worth remembering, the next are not in the cache either.
+		for more := true; more; more = w.evaluator.Fleeting && len(chosen)%fleetingRun != 0 {
+			w.miss(index, int(chosen[0]))
+			chosen = chosen[1:]
+		}
 	}
 }
 

@@ -55,33 +55,33 @@ func (s *compactValues) home(hash uint64) uint64 {
 	return high
 }
 
-// intern appends the numbers of so many values, which it does not keep.
-func (s *compactValues) intern(c *Evaluator, numbers []uint32, count int, value func(int) kernel.Value) []uint32 {
+// intern appends the numbers of some values, which it does not keep.
+func (s *compactValues) intern(c *Evaluator, numbers []uint32, values []kernel.Value) []uint32 {
 	const mostAtOnce = 64
-	for done := 0; done < count; {
-		c.polls += min(count-done, mostAtOnce) - 1
+	for len(values) > 0 {
+		some, before := values[:min(len(values), mostAtOnce)], len(numbers)
+		c.polls += len(some) - 1
 		c.poll()
-		before := len(numbers)
-		numbers = s.internSome(c, numbers, done, min(count, done+mostAtOnce), value)
-		if done += len(numbers) - before; len(numbers) == before {
+		if numbers = s.internSome(c, numbers, some); len(numbers) == before {
 			c.Order()
 		}
+		values = values[len(numbers)-before:]
 	}
 	return numbers
 }
 
 // internSome stops at a new value if the evaluator must first take its place in the journal.
-func (s *compactValues) internSome(c *Evaluator, numbers []uint32, from, to int, value func(int) kernel.Value) []uint32 {
+func (s *compactValues) internSome(c *Evaluator, numbers []uint32, values []kernel.Value) []uint32 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.codec == nil {
-		s.codec, s.seed, s.index = kernel.NewCodec(value(from)), maphash.MakeSeed(), make([]uint64, 16)
+		s.codec, s.seed, s.index = kernel.NewCodec(values[0]), maphash.MakeSeed(), make([]uint64, 16)
 	}
 	b, grown := &s.batch, -s.codec.Bytes
 	b.text, b.ends, b.hashes = b.text[:0], append(b.ends[:0], 0), b.hashes[:0]
-	for i := from; i < to; i++ {
+	for _, value := range values {
 		start := len(b.text)
-		b.text = s.codec.Append(b.text, value(i))
+		b.text = s.codec.Append(b.text, value)
 		b.ends, b.hashes = append(b.ends, len(b.text)), append(b.hashes, maphash.Bytes(s.seed, b.text[start:]))
 	}
 	for _, hash := range b.hashes {
@@ -99,7 +99,9 @@ func (s *compactValues) internSome(c *Evaluator, numbers []uint32, from, to int,
 		}
 		numbers = append(numbers, number)
 	}
-	c.t.Charge(grown + s.codec.Bytes)
+	if grown += s.codec.Bytes; grown > 0 {
+		c.t.Charge(grown)
+	}
 	return numbers
 }
 

@@ -53,7 +53,9 @@ type Evaluator struct {
 	fleeting fleeting
 	reuse    reuse
 	decoded  *decodedValues
-	numbers  []uint32
+	// offered and numbers are the room for one call's shared values.
+	offered []kernel.Value
+	numbers []uint32
 	// recent holds the latest of observed for each process, which spares most lookups.
 	recent [64]struct {
 		key     [4]uint32

@@ -127,8 +127,15 @@ func (c *Evaluator) internReactions(h *handler, in *lts.Input, given lts.Value, 
 		t.auditor.Handler(h.Handler, in.Local, given, c.poll)
 	}
 	if h.Shared {
-		c.numbers = t.compact.intern(c, c.numbers[:0], len(reactions), func(i int) lts.Value { return reactions[i].Shared })
+		c.offered = c.offered[:0]
+		for i := range reactions {
+			if reactions[i].Beyond == "" {
+				c.offered = append(c.offered, reactions[i].Shared)
+			}
+		}
+		c.numbers = t.compact.intern(c, c.numbers[:0], c.offered)
 	}
+	numbers := c.numbers
 	moves := slices.Grow(room[:0], len(reactions))[:len(reactions)]
 	clear(moves)
 	for i := range reactions {
@@ -138,8 +145,8 @@ func (c *Evaluator) internReactions(h *handler, in *lts.Input, given lts.Value, 
 		} else if h.Process != None {
 			m.local = c.Intern(h.Process, local)
 		}
-		if m.label, m.shared, m.control = reactions[i].Label, unchanged, unchanged; h.Shared {
-			m.shared = c.numbers[i]
+		if m.label, m.shared, m.control = reactions[i].Label, unchanged, unchanged; h.Shared && m.label.Beyond == "" {
+			m.shared, numbers = numbers[0], numbers[1:]
 		}
 	}
 	return moves

@@ -95,7 +95,7 @@ func (t *Tables) conditionsOf(v Vector) *kernel.Conditions {
 // Intern returns the number of a node's state, or of the shared value.
 func (c *Evaluator) Intern(slot int, value kernel.Value) uint32 {
 	if c.t.isCompact(slot) {
-		return c.t.compact.intern(c, nil, 1, func(int) kernel.Value { return value })[0]
+		return c.t.compact.intern(c, nil, []kernel.Value{value})[0]
 	}
 	return c.t.slots[slot].intern(c, value, func() (*entry, int) { return &entry{value: value}, entrySize + sizeOf(value) })
 }

@@ -15,12 +15,24 @@ import (
 // That step may be left out too, but only in favour of one of a still earlier group, and so some step to t is kept,
 // whichever steps happened to queue the states.
 type commutingPairs struct {
-	// needless[a][b] is 1 if a step of footprint b need not be followed from a state that one of footprint a queued.
-	needless [footprints][footprints]uint8
+	needless needless
+	// ranked takes the place of all the rest under symmetry.
+	ranked *rankedPairs
 
 	mu      sync.Mutex
 	numbers map[footprint]uint8
 	known   []access
+}
+
+// needless[a][b] is 1 if a step of footprint b need not be followed from a state that one of footprint a queued.
+type needless [footprints][footprints]uint8
+
+// of returns the table for a group's steps.
+func (d *commutingPairs) of(group int) *needless {
+	if d.ranked != nil {
+		return d.ranked.groups[group].needless
+	}
+	return &d.needless
 }
 
 // footprint is what a step touches. Steps and queued states carry its number.
@@ -107,7 +119,12 @@ func accessOf(t *tables.Tables, f footprint) access {
 // footprint returns the number of the footprint of a group's step from w.vector.
 func (w *worker) footprint(index int, to tables.Vector) uint8 {
 	const mostSlots, mostInGroup = 64, 64
-	if w.commuting == noPairs || w.evaluator.Fleeting || len(w.groups) < 2 || len(w.e.tables.Groups()[index].Slots) > mostSlots {
+	switch {
+	case w.commuting == noPairs || w.evaluator.Fleeting || len(w.groups) < 2 || index == tables.None:
+		return anyFootprint
+	case w.commuting.ranked != nil:
+		return w.rankedFootprint(index, to)
+	case len(w.e.tables.Groups()[index].Slots) > mostSlots:
 		return anyFootprint
 	}
 	t, from, caches := w.e.tables, w.vector, &w.groups[index]

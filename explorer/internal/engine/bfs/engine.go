@@ -297,8 +297,11 @@ func (e *Engine) startOver(h history) {
 }
 
 func (e *Engine) expandLevel() {
-	// Renaming changes the order of the groups, on which the commuting pairs rest.
-	if e.commuting == noPairs && e.current.count >= largeLevel && e.workers[0].reducer.Canonical == nil {
+	switch w := e.workers[0]; {
+	case e.commuting != noPairs || e.current.count < largeLevel || w.unpacked():
+	case w.reducer.Symmetry != nil:
+		e.commuting = newRankedPairs(e.tables)
+	default:
 		e.commuting = newCommutingPairs()
 	}
 	into, carried := &e.next, e.now

@@ -77,7 +77,7 @@ func (w *worker) expand() {
 		case group.Gate != nil:
 			chosen = w.sieve(w.states, caches.gate.mask, 0, w.chosen)
 		}
-		w.dropping.group = index
+		w.dropping.group, w.needless = index, w.commuting.of(index)
 		w.expandGroup(index, chosen)
 		w.settle()
 	}
@@ -142,7 +142,7 @@ func (w *worker) emitComputed(index int, summary uint64) {
 
 // emit does for some deltas of one state what follow does.
 func (w *worker) emit(index int, deltas *steps, first, count int) {
-	state, needless := w.state(index), &w.commuting.needless[w.arrivals[index]]
+	state, needless := w.state(index), &w.needless[w.arrivals[index]]
 next:
 	for i := first; i < first+count; i++ {
 		if needless[deltas.footprints[i]] != 0 {

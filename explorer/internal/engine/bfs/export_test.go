@@ -2,6 +2,7 @@ package bfs
 
 import (
 	"context"
+	"math"
 	"testing"
 
 	"github.com/recount-checker/recount/explorer/internal/job"
@@ -38,4 +39,11 @@ func ScoutEagerly(t *testing.T) {
 	batch, price := scoutBatch, scoutPrice
 	scoutBatch, scoutPrice = 4, 8
 	t.Cleanup(func() { scoutBatch, scoutPrice = batch, price })
+}
+
+// SkipNoSteps follows every step, even one that commutes with the step before it.
+func SkipNoSteps(t *testing.T) {
+	level := largeLevel
+	largeLevel = math.MaxUint64
+	t.Cleanup(func() { largeLevel = level })
 }

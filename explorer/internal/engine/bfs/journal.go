@@ -131,7 +131,7 @@ func (w *worker) exists(op operation) bool {
 	case opReduce:
 		if subject := int(op / operations); subject < subjectFirst {
 			return op >= 0 && (subject == 0 || w.reducer.Stale != nil)
-		} else if w.reducer.Canonical == nil || w.unpacked() {
+		} else if w.reducer.Symmetry == nil || w.unpacked() {
 			subjects = len(w.dropping.caches)
 		}
 		subjects += subjectFirst

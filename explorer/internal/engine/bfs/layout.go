@@ -22,11 +22,19 @@ type packer struct {
 	shared *layout
 	// places holds the positions of each slot's bits, lowest first.
 	places [][]uint32
+	// runs has the same, as stretches of bits that lie side by side.
+	runs [][]run
 	// owners is by bit.
 	owners []owner
 	bits   int
 	// codes holds, by slot, the packed form of each small number.
 	codes [][]code
+}
+
+// run says that the bits of a slot's number that are in mask, once shifted down by from, stand in a word from a bit on.
+type run struct {
+	word, mask uint32
+	from, to   uint8
 }
 
 // code is as many words as the processor can gather in its registers.
@@ -48,6 +56,11 @@ func (p *packer) update(slot int, number uint32) {
 	for ; p.bits < len(l.owners); p.bits++ {
 		slot := l.owners[p.bits]
 		p.owners = append(p.owners, owner{uint32(slot), 1 << len(p.places[slot])})
+		if places, runs := p.places[slot], p.runs[slot]; p.bits%64 > 0 && len(places) > 0 && int(places[len(places)-1]) == p.bits-1 {
+			runs[len(runs)-1].mask = 2*runs[len(runs)-1].mask + 1
+		} else {
+			p.runs[slot] = append(runs, run{uint32(p.bits / 64), 1, uint8(len(places)), uint8(p.bits % 64)})
+		}
 		p.places[slot] = append(p.places[slot], uint32(p.bits))
 	}
 }
@@ -57,13 +70,12 @@ func (p *packer) flip(state []uint64, slot int, change uint32) bool {
 	if bits.Len32(change) > len(p.places[slot]) {
 		p.update(slot, change)
 	}
-	places := p.places[slot]
-	for ; change != 0; change &= change - 1 {
-		place := places[bits.TrailingZeros32(change)]
-		if int(place/64) >= len(state) {
+	for _, r := range p.runs[slot] {
+		if part := uint64(change >> (r.from % 32) & r.mask); int(r.word) < len(state) {
+			state[r.word] ^= part << (r.to % 64)
+		} else if part != 0 {
 			return false
 		}
-		state[place/64] ^= 1 << (place % 64)
 	}
 	return true
 }
@@ -85,15 +97,13 @@ func (p *packer) appendDelta(words []uint64, width int, slots []int, from, to ta
 // unpack sets some slots of a vector.
 func (p *packer) unpack(state []uint64, slots []int, into tables.Vector) {
 	for _, slot := range slots {
-		var number uint64
-		places := p.places[slot]
-		for i := len(places) - 1; i >= 0; i-- {
-			number *= 2
-			if word := int(places[i] / 64); word < len(state) {
-				number += state[word] >> (places[i] % 64) & 1
+		var number uint32
+		for _, r := range p.runs[slot] {
+			if int(r.word) < len(state) {
+				number |= uint32(state[r.word]>>(r.to%64)) & r.mask << (r.from % 32)
 			}
 		}
-		into[slot] = uint32(number)
+		into[slot] = number
 	}
 }
 

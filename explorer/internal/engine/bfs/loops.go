@@ -70,8 +70,9 @@ func stepStride(width int) int { return (1+inlineDeltas)*width + 1 + width/2&1 }
 
 // expansion is what apply reads and writes besides the cache.
 type expansion struct {
-	states    []uint64
-	commuting *commutingPairs
+	states []uint64
+	// needless is that of the group at hand.
+	needless *needless
 	// out receives the successors.
 	out         steps
 	transitions uint64
@@ -120,7 +121,7 @@ func lookUp[S shape](c *cache, x *expansion, chosen []uint16) (done int, wanted 
 		x.wanted[wanted%chunkWords] = uint32(offset*chunkWords + index)
 		x.busy[index] |= uint8(summary)
 		transitions += summary >> 32
-		needless := &x.commuting.needless[x.arrivals[index]]
+		needless := &x.needless[x.arrivals[index]]
 		wanted += uint(needless[uint8(summary>>8)]&needless[uint8(summary>>16)]) ^ 1
 	}
 	x.transitions += transitions
@@ -140,7 +141,7 @@ func follow[S shape](c *cache, x *expansion, wanted []uint32) {
 			continue
 		}
 		first, second := uint8(*at(entry, width)>>8), uint8(*at(entry, width)>>16)
-		needless := &x.commuting.needless[x.arrivals[index]]
+		needless := &x.needless[x.arrivals[index]]
 		next := used + 1 - int(needless[first])
 		*(*uint8)(unsafe.Add(footprints, used)) = first
 		*(*uint8)(unsafe.Add(footprints, next)) = second

@@ -61,7 +61,7 @@ func (w *worker) choose() {
 // target returns the representative of the state that a step leads to.
 func (w *worker) target(index int) tables.Vector {
 	r, to := &w.reduction, w.reduction.steps[index].To
-	if w.reducer.Canonical == nil && w.reducer.Stale == nil {
+	if w.reducer.Symmetry == nil && w.reducer.Stale == nil {
 		return to
 	}
 	canonical := r.canonical[index*len(to) : (index+1)*len(to)]

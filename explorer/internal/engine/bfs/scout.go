@@ -30,7 +30,7 @@ func (e *Engine) sendScout() (finished, refuted bool) {
 		perState := scoutPrice
 		if w.unpacked() {
 			perState /= 8
-		} else if w.reducer.Canonical != nil {
+		} else if w.reducer.Symmetry != nil {
 			perState /= 4
 		}
 		if e.Doubt > 0 && e.request.MaxStates == 0 { // The pass now serves only to learn, at which the scout is better.

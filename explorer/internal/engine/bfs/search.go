@@ -13,22 +13,31 @@ import (
 	"github.com/recount-checker/recount/explorer/internal/store/visited"
 )
 
-// Reducer shrinks the graph for one worker. Any function may be nil. They may panic with the user's code, and their
+// Reducer shrinks the graph for one worker. Any part may be nil. They may panic with the user's code, and their
 // results must depend only on values, never on their numbers.
 type Reducer struct {
 	// Ample returns the indices of the steps to take from a state, or nil for all. Seen reports whether a step is pruned
 	// or leads to a state of this level or an earlier one, however the workers are scheduled: the cycle proviso asks
 	// for a chosen step that is not. Ample must not ask the evaluator for steps. It needs all of a state's steps at once, and so
 	// rules out the step caches.
-	Ample func(from tables.Vector, steps []tables.Step, seen func(step int) bool) []int
-	// Canonical replaces a state by the representative of its class, which is the same for all its members.
-	Canonical func(v tables.Vector)
-	// Stale drops messages, before Canonical.
+	Ample    func(from tables.Vector, steps []tables.Step, seen func(step int) bool) []int
+	Symmetry Symmetry
+	// Stale drops messages, before Symmetry renames.
 	Stale Stale
 	// Probes says that a search which comes to its limit only measures the graph, so that a refuted pass will do.
 	Probes bool
 	// Pays is asked after each level, of the first worker's Reducer alone. If it says no, the search ends in [ErrUnpaid].
 	Pays func(Work) bool
+}
+
+// Symmetry is one worker's access to a group of renamings.
+type Symmetry interface {
+	// Canonical replaces a state by the representative of its class, which is the same for all its members.
+	Canonical(v tables.Vector)
+	// Moved returns the position to which the latest call of Canonical took a process, or None if it cannot tell.
+	Moved(process int) int
+	// Colour is a hash of a process's state that no renaming changes.
+	Colour(process int, local uint32) uint64
 }
 
 // Work is what a search has done, none of which depends on the workers.

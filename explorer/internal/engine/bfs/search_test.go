@@ -246,16 +246,20 @@ func TestImpurityIsCaught(t *testing.T) {
 	}
 }
 
-// sorting is the symmetry reduction of dials.
-func sorting(c *tables.Evaluator) bfs.Reducer {
-	t := c.Tables()
-	return bfs.Reducer{Canonical: func(v tables.Vector) {
-		values := t.State(v).Nodes
-		slices.SortFunc(values, kernel.Compare)
-		for position, value := range values {
-			v[position] = c.Intern(position, value)
-		}
-	}}
+func sorting(c *tables.Evaluator) bfs.Reducer { return bfs.Reducer{Symmetry: sorter{c}} }
+
+// sorter is the symmetry of dials.
+type sorter struct{ *tables.Evaluator }
+
+func (sorter) Moved(int) int             { return tables.None }
+func (sorter) Colour(int, uint32) uint64 { return 0 }
+
+func (s sorter) Canonical(v tables.Vector) {
+	values := s.Tables().State(v).Nodes
+	slices.SortFunc(values, kernel.Compare)
+	for position, value := range values {
+		v[position] = s.Intern(position, value)
+	}
 }
 
 // firstUnseen is a partial-order reduction of dials.

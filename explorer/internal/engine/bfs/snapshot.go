@@ -66,7 +66,7 @@ func (e *Engine) write(w io.Writer) (err error) {
 	h := header{
 		Depth: e.depth, Transitions: e.transitions, Pending: e.pending, Expanded: e.expanded, Tally: e.tables.Coverage(),
 		Owners: e.layout.owners, Slots: e.tables.Width(), Groups: len(e.tables.Groups()),
-		Ample: reducer.Ample != nil, Canonical: reducer.Canonical != nil,
+		Ample: reducer.Ample != nil, Canonical: reducer.Symmetry != nil,
 		Learning: e.learning, Memo: e.memo,
 		Starts: e.journal.starts, Results: e.journal.interning.Digest, InterningPages: len(e.journal.interning.Pages),
 	}
@@ -171,7 +171,7 @@ func (e *Engine) read(r *bufio.Reader) error {
 func (e *Engine) restoreTables(h *header, decoder *gob.Decoder) error {
 	w := e.workers[0]
 	if h.Slots != e.tables.Width() || h.Groups != len(e.tables.Groups()) ||
-		h.Ample != (w.reducer.Ample != nil) || h.Canonical != (w.reducer.Canonical != nil) {
+		h.Ample != (w.reducer.Ample != nil) || h.Canonical != (w.reducer.Symmetry != nil) {
 		return job.ErrChanged
 	}
 	for _, slot := range h.Owners {

@@ -96,7 +96,7 @@ func (e *Engine) learn() bool {
 	if e.lastLevel.Load() || e.later != nil || e.next.count+e.waiting.count == 0 {
 		return false
 	}
-	if e.Idle = e.request.Thrifty && !w.unpacked() && w.reducer.Canonical == nil && e.transitions > patience && e.Wasted == 0 && !w.reducer.Stale.Dropped(); e.Idle {
+	if e.Idle = e.request.Thrifty && !w.unpacked() && w.reducer.Symmetry == nil && e.transitions > patience && e.Wasted == 0 && !w.reducer.Stale.Dropped(); e.Idle {
 		return false
 	}
 	scouted, refuted := e.sendScout()
@@ -172,7 +172,7 @@ func (w *worker) makeDropCaches() {
 func (w *worker) settle() {
 	switch {
 	case w.unpacked():
-	case w.reducer.Canonical != nil:
+	case w.reducer.Symmetry != nil:
 		w.renamePacked()
 	case w.reducer.Stale != nil && !w.e.Idle:
 		w.dropPacked()
@@ -225,8 +225,8 @@ func (w *worker) represent(from, to tables.Vector) {
 	if w.reducer.Stale != nil && !w.e.Idle {
 		w.drop(from, to)
 	}
-	if w.reducer.Canonical != nil {
-		w.reducer.Canonical(to)
+	if w.reducer.Symmetry != nil {
+		w.reducer.Symmetry.Canonical(to)
 	}
 }
 

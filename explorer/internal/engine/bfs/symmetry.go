@@ -10,16 +10,18 @@ import (
 // renamePacked replaces by their representatives the successors that were added since it last ran, which are all of the
 // group at hand. If it cannot, the level is to be expanded again, and it drops the successors.
 func (w *worker) renamePacked() {
-	states := w.out.words[w.out.settled:]
-	w.out.settled = len(w.out.words)
-	for at := 0; at < len(states); at += w.width {
-		state := states[at:][:w.width]
-		if _, fits := w.compute(opReduce.of(subjectFirst+w.dropping.group), state); !fits {
-			w.out.clear()
+	out, group := &w.out, w.dropping.group
+	for i := out.settled / w.width; i < len(out.footprints); i++ {
+		state := out.words[i*w.width:][:w.width]
+		if _, fits := w.answer(opReduce.of(subjectFirst+group), state); !fits {
+			out.clear()
 			return
 		}
-		copy(state, w.representative)
+		if copy(state, w.representative); w.commuting.ranked != nil {
+			out.footprints[i] = w.commuting.ranked.renamed(group, out.footprints[i], w.reducer.Symmetry)
+		}
 	}
+	out.settled = len(out.words)
 }
 
 // findRepresentative is the operation that leaves in w.representative that of a group's successor.
@@ -51,5 +53,5 @@ func (w *worker) rename() {
 			}
 		}
 	}
-	w.reducer.Canonical(w.vector)
+	w.reducer.Symmetry.Canonical(w.vector)
 }

@@ -16,6 +16,7 @@ type worker struct {
 	loops
 	expansion
 	reading
+	commuting *commutingPairs
 	// width is the number of words in a state, and masked the number of bits that the masks know of.
 	width, masked int
 	groups        []groupCaches
@@ -82,7 +83,7 @@ var everyState = func() (indices [chunkWords]uint16) {
 func newWorker(e *Engine) *worker {
 	slots := e.tables.Width()
 	w := &worker{
-		e: e, evaluator: e.tables.Evaluator(), packer: packer{shared: &e.layout, places: make([][]uint32, slots)},
+		e: e, evaluator: e.tables.Evaluator(), packer: packer{shared: &e.layout, places: make([][]uint32, slots), runs: make([][]run, slots)},
 		vector: make(tables.Vector, slots), zero: make(tables.Vector, slots),
 	}
 	if e.reduce != nil {
@@ -91,7 +92,7 @@ func newWorker(e *Engine) *worker {
 	}
 	w.guarded.rename, w.guarded.choose = w.rename, w.choose
 	w.buffers = spareBuffers.Get().(*buffers)
-	w.deliver, w.expandGroup, w.out = w.enqueue, w.followGroup, w.buffers.out
+	w.deliver, w.expandGroup, w.out, w.needless = w.enqueue, w.followGroup, w.buffers.out, &noPairs.needless
 	return w
 }
 

@@ -97,7 +97,7 @@ func (a *attempt) reducer(ctx context.Context, evaluator *tables.Evaluator) bfs.
 	}
 	if a.Symmetry {
 		c := a.audit.newCanon(evaluator)
-		if reducer.Canonical = c.canonical; !a.System.Rules().Local() {
+		if reducer.Symmetry = c; !a.System.Rules().Local() {
 			reducer.Ample = func(from tables.Vector, steps []tables.Step, _ func(int) bool) []int { return c.distinct(from, steps) }
 		}
 	}

@@ -22,7 +22,8 @@ type canon struct {
 	sorted []*form
 	// order lists the positions class by class, and within a class by colour. Places is its first value.
 	order, places []int
-	swap, by      renaming
+	// swap is the identity, but within twins. Winner is the renaming that gave best.
+	swap, by, winner renaming
 	// colours has a row for each depth of singling out.
 	colours [][]uint64
 	scratch []uint64
@@ -51,15 +52,29 @@ func (g *group) newCanon(evaluator *tables.Evaluator) *canon {
 	return c
 }
 
-// canonical replaces a state by its representative.
-func (c *canon) canonical(v tables.Vector) {
-	if c.rotations == nil && c.readForms(v) {
+// Moved implements bfs.Symmetry.
+func (c *canon) Moved(process int) int {
+	if len(c.winner) == 0 {
+		return tables.None
+	}
+	return c.winner[process]
+}
+
+// Colour implements bfs.Symmetry.
+func (c *canon) Colour(process int, local uint32) uint64 {
+	return c.rolesOf(c.content(process, local))[0]
+}
+
+// Canonical implements bfs.Symmetry.
+func (c *canon) Canonical(v tables.Vector) {
+	if c.winner = c.winner[:0]; c.rotations == nil && c.readForms(v) {
 		c.sortForms(v)
 		return
 	}
 	c.readParts(v)
 	if c.found = c.rotations != nil; c.found {
 		copy(c.best, v)
+		c.winner = append(c.winner, c.swap...)
 		for _, rotation := range c.rotations {
 			c.try(rotation)
 		}
@@ -169,7 +184,7 @@ func (c *canon) try(by renaming) {
 		c.candidate[target] = image
 	}
 	if !c.found || c.t.Compare(c.candidate, c.best) < 0 {
-		c.best, c.candidate, c.found = c.candidate, c.best, true
+		c.best, c.candidate, c.found, c.winner = c.candidate, c.best, true, append(c.winner[:0], by...)
 	}
 }
 

@@ -25,17 +25,16 @@ var scoutBatch, scoutPrice uint64 = 256, 1024
 
 // sendScout lets the scout do a share of the work so far. It reports whether it has now finished, and refuted a guess.
 func (e *Engine) sendScout() (finished, refuted bool) {
-	w := e.workers[0]
+	w, perState := e.workers[0], scoutPrice
+	if w.unpacked() {
+		perState /= 8
+	} else if w.reducer.Symmetry != nil {
+		perState /= 4
+	}
+	if e.Doubt > 0 && !w.unpacked() && !w.reducer.Probes { // The pass now serves only to learn, at which the scout is better.
+		perState = max(1, perState/doubtGrowth/2)
+	}
 	for !e.scout.done && !e.halted() {
-		perState := scoutPrice
-		if w.unpacked() {
-			perState /= 8
-		} else if w.reducer.Symmetry != nil {
-			perState /= 4
-		}
-		if e.Doubt > 0 && e.request.MaxStates == 0 { // The pass now serves only to learn, at which the scout is better.
-			perState = max(1, perState/doubtGrowth/2)
-		}
 		if (e.scout.expanded+scoutBatch)*perState > e.Wasted+e.transitions+e.pending {
 			break
 		}

@@ -237,6 +237,7 @@ func (e *Engine) pass() reason {
 	for {
 		if !e.expanded {
 			e.expandLevel()
+			e.saveAtLimit()
 		}
 		switch {
 		case !e.halted() && e.learn():
@@ -249,6 +250,7 @@ func (e *Engine) pass() reason {
 			return deepEnough
 		}
 		if e.admitWaiting(); e.tooManyStates() {
+			e.saveAtLimit()
 			return tooManyStates
 		} else if e.halted() {
 			return reason(e.halt.Load())

@@ -73,9 +73,7 @@ func (e *Engine) Conclude() (job.Outcome, error) {
 		return outcome, err
 	}
 	if outcome.Stopped != "" && e.request.Snapshots != nil && e.depth >= 0 {
-		// Only a level whose successors were all kept need not be expanded again.
-		e.expanded = e.expanded && e.waiting.count > 0
-		e.save()
+		e.saveUnfinished()
 	}
 	return outcome, e.journal.err
 }

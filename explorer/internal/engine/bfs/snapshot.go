@@ -61,6 +61,23 @@ func (e *Engine) save() {
 	}))
 }
 
+// saveUnfinished saves a level that a limit has stopped. It need not be expanded again only if its successors were all kept.
+func (e *Engine) saveUnfinished() {
+	expanded := e.expanded
+	e.expanded = expanded && e.waiting.count > 0
+	e.save()
+	e.expanded = expanded
+}
+
+// saveAtLimit takes the last snapshot of a search that drops messages, if it has too many states. What it learns and
+// starts again after that, a search with no limit would not, and so a resumed one must not have.
+func (e *Engine) saveAtLimit() {
+	if e.request.Snapshots != nil && e.workers[0].reducer.Stale != nil && e.tooManyStates() && e.depth >= 0 && e.now == nil && e.later == nil {
+		e.saveUnfinished()
+		e.request.Snapshots = nil
+	}
+}
+
 func (e *Engine) write(w io.Writer) (err error) {
 	reducer := e.workers[0].reducer
 	h := header{

@@ -19,7 +19,8 @@ type dropper struct {
 	epoch int
 	// numbers holds, by slot, the shared numbers of its states or messages.
 	numbers [][]uint32
-	queue   []uint32
+	// queue and dropping are working space.
+	queue, dropping []uint32
 }
 
 // linkMemo is what a worker knows of one link. Its sets settle most queues without a look at their messages.
@@ -107,7 +108,12 @@ func (d *dropper) Keep(link int, v tables.Vector) uint32 {
 	case doubtful.empty():
 		return queue
 	case doubtful.less(known.verdicts[local].relied).empty():
-		return d.remove(link, queue, doubtful)
+		for i, word := range doubtful {
+			for ; word != 0; word &= word - 1 {
+				queue = d.remove(link, queue, uint32(64*i+bits.TrailingZeros64(word)))
+			}
+		}
+		return queue
 	case s.scouting || doubtful[1]>>(otherMessages%64) == 0:
 		return d.sift(link, local, queue)
 	}
@@ -141,39 +147,31 @@ func (d *dropper) prepare(link int, local, queue uint32) {
 	d.t.Charge(setBytes * (len(known.holds) + 2*len(known.verdicts) - before))
 }
 
-// remove returns a queue without some messages.
-func (d *dropper) remove(link int, queue uint32, messages messageSet) uint32 {
-	without := &d.links[link].without
-	for i, word := range messages {
-		for ; word != 0; word &= word - 1 {
-			message := uint32(64*i + bits.TrailingZeros64(word))
-			rest, known := without.Get(queue, message)
-			if !known {
-				d.queue = slices.DeleteFunc(append(d.queue[:0], d.t.Channel(link, queue)...), func(m uint32) bool { return m == message })
-				rest = d.evaluator.InternChannel(link, d.queue)
-				without.Put(queue, message, rest)
-				d.t.Charge(tables.MemoBytes)
-			}
-			queue = rest
-		}
+// remove returns a queue without any copy of a message. Messages are always removed one by one, by ascending number, so that
+// a journal numbers the same queues on the way whatever a worker happens to know.
+func (d *dropper) remove(link int, queue, message uint32) uint32 {
+	rest, known := d.links[link].without.Get(queue, message)
+	if !known {
+		d.queue = slices.DeleteFunc(append(d.queue[:0], d.t.Channel(link, queue)...), func(m uint32) bool { return m == message })
+		rest = d.evaluator.InternChannel(link, d.queue)
+		d.links[link].without.Put(queue, message, rest)
+		d.t.Charge(tables.MemoBytes)
 	}
-	return queue
+	return rest
 }
 
 // sift asks what is shared about each message of a queue.
 func (d *dropper) sift(link int, local, queue uint32) uint32 {
 	defer d.lock()()
-	s, all, verdict := d.shared, d.t.Channel(link, queue), &d.links[link].verdicts[local]
+	s, verdict := d.shared, &d.links[link].verdicts[local]
 	state := d.number(s.rules.Links[link].To, local)
-	d.queue = d.queue[:0]
-	for _, message := range all {
+	d.dropping = d.dropping[:0]
+	for _, message := range d.t.Channel(link, queue) {
 		a, set := arrival{s.letter(letter{uint32(link), d.number(d.t.ChannelSlot(link), message)}), state}, &verdict.live
-		switch {
-		case s.settle(a, d.evaluator.Poll) == live:
-			d.queue = append(d.queue, message)
-		case s.scouting:
-			continue
-		default:
+		if s.settle(a, d.evaluator.Poll) != live {
+			if d.dropping = append(d.dropping, message); s.scouting {
+				continue
+			}
 			s.set(a, relied)
 			s.dropped, set = true, &verdict.relied
 		}
@@ -181,10 +179,11 @@ func (d *dropper) sift(link int, local, queue uint32) uint32 {
 			set.add(message)
 		}
 	}
-	if len(d.queue) == len(all) {
-		return queue
+	slices.Sort(d.dropping)
+	for _, message := range slices.Compact(d.dropping) {
+		queue = d.remove(link, queue, message)
 	}
-	return d.evaluator.InternChannel(link, d.queue)
+	return queue
 }
 
 func (d *dropper) Learn() bool {

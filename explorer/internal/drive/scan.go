@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/recount-checker/recount/explorer/internal/drive/records"
 	"github.com/recount-checker/recount/explorer/internal/engine"
 	"github.com/recount-checker/recount/explorer/internal/engine/sweep"
 	"github.com/recount-checker/recount/explorer/internal/job"
@@ -123,6 +124,7 @@ func (s *scan) explore(ctx context.Context, index uint64, search job.Search) (jo
 
 func (s *scan) searchAlone(ctx context.Context) error {
 	search := job.Search{Workers: s.Workers, Memory: s.Memory, MaxStates: s.MaxStates, MaxSteps: s.maxSteps()}
+	search.Alone = records.Capped(s.instances.Count()) == 1
 	limitReached := fmt.Sprintf("the limit of %s states was reached", humanize.Comma(int64(s.MaxStates)))
 	if s.covered != nil {
 		search.Snapshots, search.TrustStored = s.snapshots(ctx), s.trusted()

@@ -49,6 +49,9 @@ type Search struct {
 	// MaxSteps, if not negative, says that only a counterexample of at most so many steps is of interest, since
 	// another instance has one of that length. The search may stop once it has ruled those out.
 	MaxSteps int
+	// Alone says that there is no other instance, so that which of the shortest counterexamples is found need not be the
+	// same as under a MaxSteps.
+	Alone bool
 	// Snapshots is nil unless the search should save and resume.
 	Snapshots Snapshots
 	// TrustStored resumes a snapshot although its steps and conditions now give other results. It is still

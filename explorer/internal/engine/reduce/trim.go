@@ -31,6 +31,9 @@ func (r *runner) least(ctx context.Context, m *mode) (job.Outcome, error) {
 		}
 		return outcome, nil
 	}
+	if r.Alone && !m.PartialOrder && found.Run.Len() <= outcome.Depth { // No run is shorter than its reduced one.
+		return outcome, nil
+	}
 	var shortest job.Outcome
 	if m.PartialOrder || outcome.States <= r.ExactStates || exact.Symmetry != m.Symmetry { // Otherwise it would have more yet.
 		shortest, err = r.exactly(ctx, &exact, found.Run.Len())

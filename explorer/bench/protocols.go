@@ -98,18 +98,21 @@ func (b *bench) oneValue() error {
 	}
 	limit := fmt.Sprint("-limit=", b.size(3, 1))
 	ours, ourErr := b.search(program, limit)
+	two, twoErr := b.search(program, limit, "-workers=2")
 	plain, plainErr := b.search(program, limit, "-plain")
-	if err = errors.Join(ourErr, plainErr); err != nil {
+	if err = errors.Join(ourErr, twoErr, plainErr); err != nil {
 		return err
 	}
 	if ours.verdict != explorer.Holds {
 		return fmt.Errorf("EWD998 should hold:\n%s", ours.output)
 	}
-	if ours.states != plain.states || !b.small && ours.states != ewd998States {
+	if ours.states != plain.states || two.states != plain.states || !b.small && ours.states != ewd998States {
 		return fmt.Errorf("EWD998: the state counts differ: recount %d, the map %d, TLC %d at full size", ours.states, plain.states, ewd998States)
 	}
-	header("A model that is one value, on one worker", "Model", "States", "recount", "Bytes a state", "A Go map", "Bytes a state", "Ahead")
-	fmt.Printf("| EWD998, 3 nodes | %s | %s | %.0f | %s | %.0f | %.2f× |\n", count(ours.states),
-		ours, ours.bytesPerState(), plain, plain.bytesPerState(), plain.seconds/ours.seconds)
+	header("A model that is one value", "Search", "States", "Time and memory", "Bytes a state", "Time over the map's")
+	for i, m := range []measurement{plain, ours, two} {
+		fmt.Printf("| %s | %s | %s | %.0f | %.2f× |\n", []string{"A Go map", "recount, 1 worker", "recount, 2 workers"}[i],
+			count(m.states), m, m.bytesPerState(), m.seconds/plain.seconds)
+	}
 	return nil
 }

@@ -29,26 +29,32 @@ func newOfferList[L, G comparable](trial *any, boxLocal func(L) Value, boxShared
 			return l
 		}
 	}
-	l, box := new(offerList[L, G]), boxShared
-	if trial != nil {
-		*trial = l
-		if floats, _ := value.CheckType(reflect.TypeFor[G]()); !floats && value.IsIndirect(reflect.TypeFor[G]()) {
-			var zero Value = *new(G)
-			box = func(shared G) Value {
-				l.lent = append(l.lent, shared)
-				return value.BoxAt(zero, unsafe.Pointer(&l.lent[len(l.lent)-1]))
-			}
+	l := new(offerList[L, G])
+	l.offer = func(name string, local L, shared G) { l.add(name, boxLocal(local), boxShared(shared)) }
+	l.offerShared = func(name string, shared G) { l.add(name, nil, boxShared(shared)) }
+	if trial == nil {
+		return l
+	}
+	*trial = l
+	if floats, _ := value.CheckType(reflect.TypeFor[G]()); !floats && value.IsIndirect(reflect.TypeFor[G]()) {
+		var zero Value = *new(G)
+		l.offer = func(name string, local L, shared G) {
+			l.lent = append(l.lent, shared)
+			l.add(name, boxLocal(local), value.BoxAt(zero, unsafe.Pointer(&l.lent[len(l.lent)-1])))
+		}
+		l.offerShared = func(name string, shared G) {
+			l.lent = append(l.lent, shared)
+			l.add(name, nil, value.BoxAt(zero, unsafe.Pointer(&l.lent[len(l.lent)-1])))
 		}
 	}
-	add := func(name string, local, shared Value) {
-		if len(l.offers) == cap(l.offers) { // Append would grow a long list by a quarter, which costs more than filling it.
-			l.offers = slices.Grow(l.offers, 3*len(l.offers))
-		}
-		l.offers = append(l.offers, Offer{Name: name, Local: local, Shared: shared})
-	}
-	l.offer = func(name string, local L, shared G) { add(name, boxLocal(local), box(shared)) }
-	l.offerShared = func(name string, shared G) { add(name, nil, box(shared)) }
 	return l
+}
+
+func (l *offerList[L, G]) add(name string, local, shared Value) {
+	if len(l.offers) == cap(l.offers) { // Append would grow a long list by a quarter, which costs more than filling it.
+		l.offers = slices.Grow(l.offers, 3*len(l.offers))
+	}
+	l.offers = append(l.offers, Offer{Name: name, Local: local, Shared: shared})
 }
 
 // fewNames is how many names of moves are searched faster in a list than in a map.

@@ -55,8 +55,8 @@ func Boxer[T comparable]() (func(T) Value, error) {
 // Codec writes the plain values of one type as a few bytes.
 type Codec = value.Codec
 
-// NewCodec returns the codec of a value's type.
-func NewCodec(example Value) *Codec { return value.NewCodec(example) }
+// NewCodec returns the codec of a type. It tells charge about the memory of each part that it keeps.
+func NewCodec(t reflect.Type, charge func(bytes int)) *Codec { return value.NewCodec(t, charge) }
 
 // Frozen is ordinary Go data as a comparable value.
 type Frozen = value.Frozen

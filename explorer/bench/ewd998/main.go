@@ -2,7 +2,7 @@
 // the TLA+ specification EWD998, by Markus Kuppe and Stephan Merz, in github.com/tlaplus/Examples. As in any first port,
 // the whole state is one value.
 //
-//	ewd998 [-plain] [-limit K]
+//	ewd998 [-plain] [-workers K] [-limit K]
 package main
 
 import (
@@ -18,14 +18,15 @@ import (
 func main() {
 	var c constraint
 	flag.IntVar(&c.limit, "limit", 3, "the largest counter, and the most messages on their way to one node")
-	plain := flag.Bool("plain", false, "search with a Go map, and not with recount on one worker")
+	plain := flag.Bool("plain", false, "search with a Go map, and not with recount")
+	workers := flag.Int("workers", 1, "how many workers recount has")
 	flag.Parse()
 	var result *explorer.Result
 	var err error
 	if *plain {
 		result, err = plainSearch(c)
 	} else {
-		result, err = explorer.Check(context.Background(), specification(c), explorer.Options{Workers: 1})
+		result, err = explorer.Check(context.Background(), specification(c), explorer.Options{Workers: *workers})
 	}
 	if err == nil {
 		err = json.NewEncoder(os.Stdout).Encode(result)

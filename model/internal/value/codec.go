@@ -4,17 +4,18 @@ import (
 	"encoding/binary"
 	"reflect"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
 // Codec writes the plain values of one type as a few bytes: a small integer for each scalar, string and collection in them.
-// It keeps equal strings and collections once, so the bytes mean nothing without it. It is for one goroutine at a time.
+// It keeps equal strings and collections once, so the bytes mean nothing without it. It is safe for concurrent use.
 type Codec struct {
 	typ    reflect.Type
 	zero   any
 	leaves []leaf
-	// Bytes grows by about the memory of each part that is kept.
-	Bytes int
+	charge func(bytes int)
 }
 
 // leaf is a part of a value that is not taken further apart.
@@ -27,18 +28,19 @@ type leaf struct {
 
 // parts numbers the values of a leaf that holds pointers.
 type parts struct {
-	typ      reflect.Type
-	numbers  map[any]uint64
-	texts    []string
-	pointers []unsafe.Pointer
-	others   []reflect.Value
-	latest   uint64
+	typ reflect.Type
+	// few holds the first strings, of which there are so many.
+	few     [6]string
+	fewUsed atomic.Int32
+	lock    sync.RWMutex
+	numbers map[any]int64
+	all     []reflect.Value
 }
 
-// NewCodec returns the codec of a value's type.
-func NewCodec(example any) *Codec {
-	c := &Codec{typ: reflect.TypeOf(example), zero: reflect.Zero(reflect.TypeOf(example)).Interface()}
-	c.flatten(c.typ, 0)
+// NewCodec returns the codec of a type. It tells charge about the memory of each part that it keeps.
+func NewCodec(t reflect.Type, charge func(bytes int)) *Codec {
+	c := &Codec{typ: t, zero: reflect.Zero(t).Interface(), charge: charge}
+	c.flatten(t, 0)
 	return c
 }
 
@@ -58,7 +60,7 @@ func (c *Codec) flatten(t reflect.Type, offset uintptr) {
 		sized := map[uintptr]reflect.Kind{1: reflect.Int8, 2: reflect.Int16, 4: reflect.Int32, 8: reflect.Int64}
 		c.leaves = append(c.leaves, leaf{offset: offset, kind: sized[t.Size()]})
 	default:
-		c.leaves = append(c.leaves, leaf{offset, kind, &parts{typ: t, numbers: map[any]uint64{}}})
+		c.leaves = append(c.leaves, leaf{offset, kind, &parts{typ: t, numbers: map[any]int64{}}})
 	}
 }
 
@@ -81,7 +83,7 @@ func (c *Codec) Append(text []byte, v any) []byte {
 		} else if l.kind != reflect.String {
 			number = c.rare(l, at)
 		} else if number = l.constant(*(*string)(at)); number < 0 {
-			number = int64(c.number(l, at))
+			number = c.number(l, at)
 		}
 		if zigzag := uint64(number<<1 ^ number>>63); zigzag < 0x80 {
 			text[used], used = byte(zigzag), used+1
@@ -99,64 +101,75 @@ func (c *Codec) rare(l *leaf, at unsafe.Pointer) int64 {
 	case reflect.Int32:
 		return int64(*(*int32)(at))
 	default:
-		return int64(c.number(l, at))
+		return c.number(l, at)
 	}
 }
 
 // constant returns the number of one of the first strings, or -1. Strings are mostly a few names, which it tells by their
 // addresses, and with no branch to mispredict.
 func (p *parts) constant(text string) (number int64) {
-	const few = 6
+	address := func(s string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(s))) }
 	number = -1
-	for i, known := range p.texts[:min(few, len(p.texts))] {
-		if uintptr(unsafe.Pointer(unsafe.StringData(known)))^uintptr(unsafe.Pointer(unsafe.StringData(text)))|uintptr(len(known)^len(text)) == 0 {
+	for i, known := range p.few[:p.fewUsed.Load()] {
+		if address(known)^address(text)|uintptr(len(known)^len(text)) == 0 {
 			number = int64(i)
 		}
 	}
 	return number
 }
 
-// number interns a part that holds pointers. A collection is mostly that of the value before.
-func (c *Codec) number(l *leaf, at unsafe.Pointer) uint64 {
+// number interns a part that holds pointers.
+func (c *Codec) number(l *leaf, at unsafe.Pointer) int64 {
 	var key any
-	switch l.kind {
-	case reflect.String:
-		key = *(*string)(at)
-	case reflect.Pointer:
-		if len(l.pointers) > 0 && l.pointers[l.latest] == *(*unsafe.Pointer)(at) {
-			return l.latest
-		}
+	if l.kind == reflect.Pointer {
 		key = *(*unsafe.Pointer)(at)
-	default:
+	} else {
 		key = reflect.NewAt(l.typ, at).Elem().Interface()
 	}
+	l.lock.RLock()
 	number, known := l.numbers[key]
-	if !known {
-		number = uint64(len(l.numbers))
-		l.numbers[key] = number
-		const overhead = 192
-		switch c.Bytes += overhead; l.kind {
-		case reflect.String:
-			l.texts, c.Bytes = append(l.texts, *(*string)(at)), c.Bytes+len(*(*string)(at))
-		case reflect.Pointer:
-			l.pointers = append(l.pointers, *(*unsafe.Pointer)(at))
-		default:
-			part := reflect.New(l.typ).Elem()
-			part.Set(reflect.NewAt(l.typ, at).Elem())
-			l.others = append(l.others, part)
+	l.lock.RUnlock()
+	if known {
+		return number
+	}
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if number, known = l.numbers[key]; known {
+		return number
+	}
+	const overhead = 192
+	part, bytes := reflect.New(l.typ).Elem(), overhead
+	part.Set(reflect.NewAt(l.typ, at).Elem())
+	number = int64(len(l.all))
+	if l.numbers[key], l.all = number, append(l.all, part); l.kind == reflect.String {
+		if bytes += part.Len(); int(number) < len(l.few) {
+			l.few[number] = part.String()
+			l.fewUsed.Add(1)
 		}
 	}
-	l.latest = number
+	c.charge(bytes)
 	return number
+}
+
+// write puts a part in its place.
+func (l *leaf) write(at unsafe.Pointer, number int64) {
+	if number < int64(l.fewUsed.Load()) {
+		*(*string)(at) = l.few[number]
+		return
+	}
+	l.lock.RLock()
+	defer l.lock.RUnlock()
+	reflect.NewAt(l.typ, at).Elem().Set(l.all[number])
 }
 
 // Read returns the value whose bytes begin a text.
 func (c *Codec) Read(text []byte) any {
 	v := reflect.New(c.typ)
+	base := v.UnsafePointer()
 	for i := range c.leaves {
 		number, size := binary.Varint(text)
 		text = text[size:]
-		switch l, at := &c.leaves[i], unsafe.Add(v.UnsafePointer(), c.leaves[i].offset); l.kind {
+		switch l, at := &c.leaves[i], unsafe.Add(base, c.leaves[i].offset); l.kind {
 		case reflect.Int8:
 			*(*int8)(at) = int8(number)
 		case reflect.Int16:
@@ -165,16 +178,12 @@ func (c *Codec) Read(text []byte) any {
 			*(*int32)(at) = int32(number)
 		case reflect.Int64:
 			*(*int64)(at) = number
-		case reflect.String:
-			*(*string)(at) = l.texts[number]
-		case reflect.Pointer:
-			*(*unsafe.Pointer)(at) = l.pointers[number]
 		default:
-			reflect.NewAt(l.typ, at).Elem().Set(l.others[number])
+			l.write(at, number)
 		}
 	}
 	if IsIndirect(c.typ) {
-		return BoxAt(c.zero, v.UnsafePointer())
+		return BoxAt(c.zero, base)
 	}
 	return v.Elem().Interface()
 }

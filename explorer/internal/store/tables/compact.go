@@ -6,38 +6,48 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"sync"
+	"sync/atomic"
 
 	"github.com/recount-checker/recount/explorer/internal/store/offheap"
 	"github.com/recount-checker/recount/model/kernel"
 )
 
 // compactValues numbers the shared values of a machine, of which there may be one for each state. It keeps each as the
-// few bytes that a codec gives it, out of the garbage collector's way.
+// few bytes that a codec gives it, out of the garbage collector's way. Only adding a value takes the lock.
 type compactValues struct {
-	mu    sync.Mutex
 	codec *kernel.Codec
-	// pages hold the records, each of which is a number and then the bytes of its value. Places is by number.
-	pages  [][]byte
-	places []address
-	// index is a hash table. A cell has the high bits of a hash above a place plus 1.
-	index []uint64
 	seed  maphash.Seed
+	index atomic.Pointer[index]
+	// pages hold the records, each of which is a number and then the bytes of its value.
+	pages list[[]byte]
 	// first holds the first values whole, which in most machines are all.
 	first list[kernel.Value]
-	batch batch
+	_     [64]byte // Keeps what each new value changes out of the cache lines that every lookup reads.
+	mu    sync.Mutex
+	// addresses is by number, and free is the rest of the last page.
+	addresses list[address]
+	free      []byte
 }
 
-// address is a page above an offset, and counts units of numberBytes, to which records are padded. A record that is longer
-// than a page has one of its own.
+// index is a hash table. A cell has the high bits of a hash above an address plus 1.
+type index []uint64
+
+// address is a page above an offset, which counts units of numberBytes. A record that is longer than a page has its own.
 type address uint64
 
 const (
-	pageBits, placeBits = 14, 34
-	wholeValues         = 1 << 12
-	numberBytes         = 4
+	offsetBits, addressBits = 14, 34
+	numberBytes             = 4
+	wholeValues             = 1 << 12
 )
 
-// batch is the values of one call, whose lookups are overlapped.
+func newCompactValues(t *Tables) *compactValues {
+	s := &compactValues{codec: kernel.NewCodec(t.sys.Program().Signature().Shared, t.Charge), seed: maphash.MakeSeed()}
+	s.index.Store(new(make(index, 16)))
+	return s
+}
+
+// batch is an evaluator's room for the values of one call, whose lookups are overlapped.
 type batch struct {
 	text   []byte
 	ends   []int
@@ -47,119 +57,120 @@ type batch struct {
 }
 
 func (s *compactValues) record(at address) []byte {
-	return s.pages[at>>pageBits][at&(1<<pageBits-1)*numberBytes:]
+	return s.pages.at(uint32(at >> offsetBits))[at&(1<<offsetBits-1)*numberBytes:]
 }
 
-func (s *compactValues) home(hash uint64) uint64 {
-	high, _ := bits.Mul64(hash>>placeBits<<placeBits, uint64(len(s.index)))
-	return high
+// recordOf returns nil unless a cell is in use and may belong to a hash.
+func (s *compactValues) recordOf(cell, hash uint64) []byte {
+	if cell == 0 || (cell^hash)>>addressBits != 0 {
+		return nil
+	}
+	return s.record(address(cell&(1<<addressBits-1) - 1))
+}
+
+// cell returns the one at a distance from the home of a hash. Homes grow with the hashes.
+func (x index) cell(hash, distance uint64) *uint64 {
+	home, _ := bits.Mul64(hash>>addressBits<<addressBits, uint64(len(x)))
+	return &x[(home+distance)&uint64(len(x)-1)]
 }
 
 // intern appends the numbers of some values, which it does not keep.
 func (s *compactValues) intern(c *Evaluator, numbers []uint32, values []kernel.Value) []uint32 {
 	const mostAtOnce = 64
-	for len(values) > 0 {
-		some, before := values[:min(len(values), mostAtOnce)], len(numbers)
-		c.polls += len(some) - 1
-		c.poll()
-		if numbers = s.internSome(c, numbers, some); len(numbers) == before {
-			c.Order()
+	for b := &c.batch; len(values) > 0; values = values[len(b.hashes):] {
+		b.text, b.ends, b.hashes = b.text[:0], append(b.ends[:0], 0), b.hashes[:0]
+		for _, value := range values[:min(len(values), mostAtOnce)] {
+			start := len(b.text)
+			b.text = s.codec.Append(b.text, value)
+			b.ends, b.hashes = append(b.ends, len(b.text)), append(b.hashes, maphash.Bytes(s.seed, b.text[start:]))
 		}
-		values = values[len(numbers)-before:]
+		s.touch(b)
+		for i, hash := range b.hashes {
+			c.poll()
+			text := b.text[b.ends[i]:b.ends[i+1]]
+			vacant, number := s.find(hash, text)
+			if vacant != nil {
+				c.Order()
+				number = s.add(c.t, hash, text)
+			}
+			numbers = append(numbers, number)
+		}
 	}
 	return numbers
 }
 
-// internSome stops at a new value if the evaluator must first take its place in the journal.
-func (s *compactValues) internSome(c *Evaluator, numbers []uint32, values []kernel.Value) []uint32 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.codec == nil {
-		s.codec, s.seed, s.index = kernel.NewCodec(values[0]), maphash.MakeSeed(), make([]uint64, 16)
-	}
-	b, grown := &s.batch, -s.codec.Bytes
-	b.text, b.ends, b.hashes = b.text[:0], append(b.ends[:0], 0), b.hashes[:0]
-	for _, value := range values {
-		start := len(b.text)
-		b.text = s.codec.Append(b.text, value)
-		b.ends, b.hashes = append(b.ends, len(b.text)), append(b.hashes, maphash.Bytes(s.seed, b.text[start:]))
+func (s *compactValues) touch(b *batch) {
+	x := *s.index.Load()
+	for _, hash := range b.hashes {
+		b.touched += atomic.LoadUint64(x.cell(hash, 0))
 	}
 	for _, hash := range b.hashes {
-		b.touched += s.index[s.home(hash)]
-	}
-	for i, hash := range b.hashes {
-		text := b.text[b.ends[i]:b.ends[i+1]]
-		cell, number := s.find(hash, text)
-		if *cell == 0 {
-			if c.t.journal != nil && c.effect != Interned {
-				break
-			}
-			const overhead = 20
-			number, grown = s.add(cell, hash, text), grown+len(text)+overhead
-		}
-		numbers = append(numbers, number)
-	}
-	if grown += s.codec.Bytes; grown > 0 {
-		c.t.Charge(grown)
-	}
-	return numbers
-}
-
-// find returns a value's cell, which is 0 if the value is new. No value's bytes begin with those of another.
-func (s *compactValues) find(hash uint64, text []byte) (cell *uint64, number uint32) {
-	for at := s.home(hash); ; at++ {
-		if cell = &s.index[at&uint64(len(s.index)-1)]; *cell == 0 {
-			return cell, 0
-		} else if (*cell^hash)>>placeBits == 0 {
-			if record := s.record(address(*cell&(1<<placeBits-1) - 1)); bytes.HasPrefix(record[numberBytes:], text) {
-				return cell, binary.LittleEndian.Uint32(record)
-			}
+		if record := s.recordOf(atomic.LoadUint64(x.cell(hash, 0)), hash); record != nil {
+			b.touched += uint64(record[numberBytes-1])
 		}
 	}
 }
 
-func (s *compactValues) add(cell *uint64, hash uint64, text []byte) (number uint32) {
-	last := len(s.pages) - 1
-	if size := 2*numberBytes + len(text); last < 0 || len(s.pages[last])+size >= numberBytes<<pageBits {
-		s.pages, last = append(s.pages, make([]byte, 0, min(last+1, 1)*numberBytes<<pageBits)), last+1
+// find returns a value's number, or else the cell for it. No value's bytes begin with those of another.
+func (s *compactValues) find(hash uint64, text []byte) (vacant *uint64, number uint32) {
+	for x, distance := *s.index.Load(), uint64(0); ; distance++ {
+		cell := atomic.LoadUint64(x.cell(hash, distance))
+		if cell == 0 {
+			return x.cell(hash, distance), 0
+		} else if record := s.recordOf(cell, hash); record != nil && bytes.HasPrefix(record[numberBytes:], text) {
+			return nil, binary.LittleEndian.Uint32(record)
+		}
 	}
-	at, number := address(last<<pageBits|len(s.pages[last])/numberBytes), uint32(len(s.places))
-	s.pages[last] = append(binary.LittleEndian.AppendUint32(s.pages[last], number), text...)
-	s.pages[last] = append(s.pages[last], make([]byte, -len(text)&(numberBytes-1))...)
-	s.places, *cell = append(s.places, at), hash>>placeBits<<placeBits|uint64(at+1)
-	if number < wholeValues {
+}
+
+func (s *compactValues) add(t *Tables, hash uint64, text []byte) uint32 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	vacant, number := s.find(hash, text)
+	if vacant == nil {
+		return number
+	}
+	size := numberBytes + (len(text)+numberBytes-1)/numberBytes*numberBytes
+	if size > len(s.free) {
+		const firstUnits = 1 << 8
+		s.free = make([]byte, max(size, numberBytes*min(1<<offsetBits, firstUnits<<min(s.pages.length.Load(), offsetBits))))
+		s.pages.add(s.free)
+		t.Charge(len(s.free))
+	}
+	page := s.pages.length.Load() - 1
+	at := address(page)<<offsetBits | address(len(s.pages.at(page))-len(s.free))/numberBytes
+	number = s.addresses.length.Load()
+	binary.LittleEndian.PutUint32(s.free, number)
+	copy(s.free[numberBytes:], text)
+	if s.free = s.free[size:]; number < wholeValues {
 		s.first.add(s.codec.Read(text))
 	}
-	if 4*len(s.places) > 3*len(s.index) {
-		s.grow()
+	s.addresses.add(at)
+	atomic.StoreUint64(vacant, hash>>addressBits<<addressBits|uint64(at+1))
+	if old := *s.index.Load(); 4*int(number+1) > 3*len(old) {
+		s.index.Store(new(old.doubled()))
+		t.Charge(2 * 8 * len(old)) // The addresses have grown about as much.
 	}
 	return number
 }
 
-// grow doubles the index. The cells move nearly in order, since their homes grow with their hashes.
-func (s *compactValues) grow() {
-	old := s.index
-	s.index = offheap.OnHugePages(2 * len(old))
-	for _, cell := range old {
-		at := s.home(cell)
-		for cell != 0 && s.index[at&uint64(len(s.index)-1)] != 0 {
-			at++
+func (x index) doubled() index {
+	larger := index(offheap.OnHugePages(2 * len(x)))
+	for _, cell := range x {
+		distance := uint64(0)
+		for cell != 0 && *larger.cell(cell, distance) != 0 {
+			distance++
 		}
-		s.index[at&uint64(len(s.index)-1)] |= cell
+		*larger.cell(cell, distance) |= cell
 	}
+	return larger
 }
 
-func (s *compactValues) count() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.places)
-}
+func (s *compactValues) count() int { return int(s.addresses.length.Load()) }
 
 func (s *compactValues) at(number uint32) kernel.Value {
 	if number < wholeValues {
 		return s.first.at(number)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.codec.Read(s.record(s.places[number])[numberBytes:])
+	return s.codec.Read(s.record(s.addresses.at(number))[numberBytes:])
 }

@@ -52,6 +52,7 @@ type Evaluator struct {
 	// fleeting is the room for the calls that are not memoised.
 	fleeting fleeting
 	reuse    reuse
+	batch    batch
 	decoded  *decodedValues
 	// offered and numbers are the room for one call's shared values.
 	offered []kernel.Value

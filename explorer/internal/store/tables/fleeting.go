@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"unsafe"
+
 	"github.com/recount-checker/recount/model/lts"
 	"github.com/recount-checker/recount/properties/judge"
 )
@@ -31,16 +33,15 @@ type fleeting struct {
 	gather    func(lts.Reaction) bool
 	moves     []move
 	scene     judge.Scene
-	// covered holds the labels that are in the coverage.
-	covered map[*lts.Label]bool
+	// covered holds some of the labels that are in the coverage, by a hash of their addresses.
+	covered [1 << 8]*lts.Label
 }
 
 // fleetingMoves returns moves that last until its next call.
 func (c *Evaluator) fleetingMoves(h *handler, input uint32) []move {
 	f := &c.fleeting
 	if f.gather == nil {
-		f.in, f.covered = lts.Input{Searching: true, Trial: &f.trial}, map[*lts.Label]bool{}
-		f.gather = c.t.gathering(&f.reactions)
+		f.in, f.gather = lts.Input{Searching: true, Trial: &f.trial}, c.t.gathering(&f.reactions)
 	}
 	c.effect, c.Fleeting, f.reactions = max(c.effect, Called), true, f.reactions[:0]
 	given := c.prepare(h, input, &f.in)
@@ -59,9 +60,13 @@ func (c *Evaluator) isCovered(m *move) bool {
 		return true
 	case !m.fleeting:
 		return m.covered.Load() || m.covered.Swap(true)
-	case c.fleeting.covered[m.label]:
+	}
+	place := &c.fleeting.covered[uint8(Absorb(0, uint64(uintptr(unsafe.Pointer(m.label))))>>56)]
+	if *place == m.label {
 		return true
 	}
-	c.fleeting.covered[m.label] = true
-	return false
+	*place = m.label
+	known := c.covered[m.label.Action]
+	c.covered[m.label.Action] = true
+	return known
 }

@@ -44,7 +44,7 @@ func (t *Tables) handler(h *lts.Handler) *handler {
 		}
 		t.handlers[h] = &handler{Handler: h, slot: slot, index: t.slots[slot].handlers}
 		if t.slots[slot].handlers++; h.Shared && t.compact == nil {
-			t.compact = new(compactValues)
+			t.compact = newCompactValues(t)
 		}
 	}
 	return t.handlers[h]

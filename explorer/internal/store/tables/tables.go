@@ -133,7 +133,7 @@ func (t *Tables) ForgetCoverage() {
 		c.tally = job.Coverage{Reads: c.tally.Reads}
 		clear(c.exercised)
 		clear(c.covered)
-		clear(c.fleeting.covered)
+		clear(c.fleeting.covered[:])
 		for _, moves := range c.fired {
 			uncover(moves)
 		}

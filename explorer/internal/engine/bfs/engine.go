@@ -80,7 +80,6 @@ type progress struct {
 	// restored is the coverage of the work before a snapshot.
 	restored job.Coverage
 	memo     uint64
-	forecast forecast
 }
 
 // reason says why the levels came to an end.
@@ -341,7 +340,6 @@ func (e *Engine) advance() {
 		e.history.keep(&e.pool, &e.current)
 	}
 	e.pool.recycle(&e.waiting)
-	e.expect(e.next.count)
 	e.current.take(&e.next)
 	e.depth, e.transitions, e.pending, e.expanded = e.depth+1, e.transitions+e.pending, 0, false
 	e.now, e.later = e.later, nil

@@ -179,7 +179,7 @@ func (e *Engine) read(r *bufio.Reader) error {
 			e.pool.push(p, c.words, make([]uint8, len(c.words)), c.width)
 		}
 	}
-	e.progress = progress{h.Depth, h.Transitions, h.Pending, h.Expanded, h.Tally, h.Memo, forecast{}}
+	e.progress = progress{h.Depth, h.Transitions, h.Pending, h.Expanded, h.Tally, h.Memo}
 	e.learning = h.Learning
 	e.request.States.Add(loaded.Len())
 	return nil

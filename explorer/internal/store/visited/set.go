@@ -37,8 +37,6 @@ const (
 	hashMask     = 1<<hashBits - 1
 	minShardBits = 3
 	maxShardBits = 10
-	// MaxBatch is the most keys that one Insert takes.
-	MaxBatch = 1 << (64 - hashBits)
 )
 
 // New returns an empty set with enough shards that so many workers seldom wait for each other.
@@ -56,14 +54,6 @@ func newSet(shardBits uint, account Account) *Set {
 
 // Len returns the number of keys.
 func (s *Set) Len() uint64 { return s.count.Load() }
-
-// Expect says about how many keys there will be, so that a shard which must grow can skip the sizes on the way. No Insert
-// may be under way.
-func (s *Set) Expect(keys uint64) {
-	for i := range s.shards {
-		s.shards[i].expected = keys >> s.shardBits
-	}
-}
 
 // Free returns the set's memory. The set must not be used again.
 func (s *Set) Free() {
@@ -156,8 +146,8 @@ func (s *Set) spread(b *Batch) {
 
 func highBytes(keyBits int) int { return (max(0, keyBits-hashBits) + 7) / 8 }
 
-// Insert adds keys of so many words each, none of which has more than keyBits bits. It moves those that were new to the
-// front, in order, with a byte of the caller's for each, and counts them. After an error, they are still all that it added.
+// Insert adds up to 2^24 keys of so many words each, none of which has more than keyBits bits. It moves those that were
+// new to the front, in order, with a byte of the caller's for each, and counts them. After an error, they are still all that it added.
 func (s *Set) Insert(b *Batch, keys []uint64, labels []uint8, width, keyBits int) (added int, err error) {
 	if len(b.probes) != len(s.shards) {
 		b.probes = make([][]probe, len(s.shards))

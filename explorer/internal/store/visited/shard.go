@@ -14,7 +14,7 @@ import (
 type shard struct {
 	mu sync.Mutex
 	table
-	count, expected uint64
+	count uint64
 	// lost says that growing failed halfway, after which the shard refuses all work.
 	lost    bool
 	growing atomic.Bool
@@ -57,7 +57,7 @@ func nextSize(buckets uint64, bucketBytes uintptr) uint64 {
 func (s *shard) grow(count uint64, highBytes int, account Account) error {
 	s.growing.Store(true)
 	defer s.growing.Store(false)
-	for count = max(count, s.expected); ; {
+	for {
 		next := s.larger(count, max(highBytes, s.highBytes))
 		if next.buckets > maxBuckets {
 			return ErrFull

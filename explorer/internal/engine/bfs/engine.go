@@ -52,8 +52,9 @@ type Engine struct {
 	// now is the worst candidate of this level, and later that of the steps to the next.
 	now, later *candidate
 	// retracing says that states are being expanded again, and so are neither counted nor candidates. walkingBack says
-	// that this is in search of a state's parents.
+	// that this is in search of the parents of a state, which under symmetry has childColours.
 	retracing, walkingBack bool
+	childColours           uint64
 	why                    reason
 	// spare is the memory in which a repeated search may keep levels.
 	spare uint64

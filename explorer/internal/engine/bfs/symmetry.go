@@ -44,7 +44,18 @@ func (w *worker) findRepresentative(group int, state []uint64) (fits bool) {
 	return fits
 }
 
+// colours sums those of the processes, and so is the same for all the states of a class.
+func (w *worker) colours(v tables.Vector) (sum uint64) {
+	for process, local := range v[:w.e.tables.Nodes()] {
+		sum += w.reducer.Symmetry.Colour(process, local)
+	}
+	return sum
+}
+
 func (w *worker) rename() {
+	if w.e.walkingBack && w.colours(w.vector) != w.e.childColours { // It is not the child, under any name.
+		return
+	}
 	if w.reducer.Stale != nil {
 		queues := w.vector[w.e.tables.ChannelSlot(0):]
 		for _, link := range w.dropping.near[w.dropping.group] {

@@ -104,7 +104,9 @@ func (e *Engine) leastParent(level *frontier, child tables.Vector) (least tables
 	e.walkingBack = true
 	for again := true; again; again = e.widen() {
 		first := e.workers[0]
-		first.prepare()
+		if first.prepare(); first.reducer.Symmetry != nil {
+			e.childColours = first.colours(child)
+		}
 		target, _ := first.appendDelta(nil, e.width, e.everySlot, first.zero, child)
 		e.share(level, &frontier{}, func(w *worker, c chunk) {
 			w.findParents(w.read(c), target, func(state []uint64) {

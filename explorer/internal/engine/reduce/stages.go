@@ -28,7 +28,7 @@ type Stage struct {
 }
 
 var usualEffort = Effort{
-	Stages:      []Stage{{0, 1 << 10}, {1 << 11, 1 << 13}, {1 << 11, 1 << 16}, {1 << 16, 0}},
+	Stages:      []Stage{{0, 1 << 10}, {1 << 11, 1 << 12}, {1 << 11, 1 << 16}, {1 << 16, 0}},
 	ExactStates: 1 << 18,
 	FreeWork:    1 << 19,
 }

@@ -11,7 +11,10 @@ import (
 
 // Freeze copies all that v reaches. It keeps which pointers and maps are one object, and takes an empty slice for nil.
 // It refuses a func, a channel, a cycle and a pointer into another part, with the path of the field.
-func Freeze[T any](v T) (Frozen, error) { return freezeValue(reflect.ValueOf(&v).Elem()) }
+func Freeze[T any](v T) (Frozen, error) { return FreezeAt(&v) }
+
+// FreezeAt is Freeze of what a pointer points to.
+func FreezeAt(pointer any) (Frozen, error) { return freezeValue(reflect.ValueOf(pointer).Elem()) }
 
 // FreezeAs is Freeze of a value as its own type, and not as an interface.
 func FreezeAs(v any) (Frozen, error) { return freezeValue(addressable(v)) }

@@ -110,11 +110,12 @@ func (w *worker) answer(op operation, state []uint64) (summary uint64, reusable 
 		}
 		summary = w.pack(group, slots, steps, busy || err != nil)
 	default:
-		if group >= subjectFirst && w.reducer.Symmetry != nil {
+		switch {
+		case group >= subjectFirst && w.reducer.Symmetry != nil:
 			reusable = w.findRepresentative(group-subjectFirst, state)
-		} else if group > 0 {
+		case group > 0:
 			summary = w.revise(group, state)
-		} else {
+		default:
 			summary, reusable = w.reduce(state)
 		}
 	}

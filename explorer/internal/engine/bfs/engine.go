@@ -283,7 +283,8 @@ func (e *Engine) pays() bool {
 	if reducer.Stale != nil && !e.Idle {
 		depth = e.Sure - 1
 	}
-	return reducer.Pays(Work{depth, e.visited.Len(), e.transitions + e.pending, e.Wasted, e.Passes, depth == e.depth && e.Doubt == 0, &e.Weighed})
+	deepest := depth == e.depth && e.Doubt == 0
+	return reducer.Pays(Work{depth, e.visited.Len(), e.transitions + e.pending, e.Wasted, e.Passes, deepest, &e.Weighed})
 }
 
 // startOver forgets every state.

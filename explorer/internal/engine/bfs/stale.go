@@ -96,7 +96,8 @@ func (e *Engine) learn() bool {
 	if e.lastLevel.Load() || e.later != nil || e.next.count+e.waiting.count == 0 {
 		return false
 	}
-	if e.Idle = e.request.Thrifty && !w.unpacked() && w.reducer.Symmetry == nil && e.transitions > patience && e.Wasted == 0 && !w.reducer.Stale.Dropped(); e.Idle {
+	onlyDrops := !w.unpacked() && w.reducer.Symmetry == nil
+	if e.Idle = e.request.Thrifty && onlyDrops && e.transitions > patience && e.Wasted == 0 && !w.reducer.Stale.Dropped(); e.Idle {
 		return false
 	}
 	scouted, refuted := e.sendScout()

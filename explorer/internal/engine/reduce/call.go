@@ -98,7 +98,9 @@ const (
 func compareResults(a, b result) int {
 	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.beyond, b.beyond),
 		slices.Compare(a.values[:], b.values[:]), slices.Compare(a.verdict[:], b.verdict[:]),
-		slices.CompareFunc(a.sent, b.sent, func(x, y letter) int { return cmp.Or(cmp.Compare(x.link, y.link), cmp.Compare(x.message, y.message)) }))
+		slices.CompareFunc(a.sent, b.sent, func(x, y letter) int {
+			return cmp.Or(cmp.Compare(x.link, y.link), cmp.Compare(x.message, y.message))
+		}))
 }
 
 // tidy puts results in one order. Of the order of messages it keeps only what matters: that on a FIFO link.

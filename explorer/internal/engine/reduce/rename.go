@@ -341,7 +341,8 @@ func (r *renamer) intern(slot int, number uint32, target int, by renaming) uint3
 	first := r.t.ChannelSlot(0)
 	if !slices.ContainsFunc(r.involved(r.content(slot, number)), func(position uint8) bool { return by[position] != int(position) }) {
 		return number
-	} else if slot == r.t.ControlSlot() {
+	}
+	if slot == r.t.ControlSlot() {
 		process, link := func(p int) int { return by[p] }, func(l int) int { return r.link(l, by) }
 		return r.evaluator.InternControl(r.t.Control(number).Renamed(process, link, by.value))
 	} else if slot < first {

@@ -169,7 +169,8 @@ func (s *staleness) markOrbit(first arrival, poll func()) []arrival {
 // settle marks an arrival, and all that its verdict rests on. A step that was taken by a representative stands for those
 // of its whole class, so renaming an arrival counts as a step too.
 func (s *staleness) settle(first arrival, poll func()) mark {
-	work := append(s.settling[:0], first)
+	s.settling = append(s.settling[:0], first)
+	work := s.settling
 	for len(work) > 0 {
 		a := work[len(work)-1]
 		if work = work[:len(work)-1]; s.mark(a) != unknown {
@@ -196,7 +197,8 @@ func (s *staleness) settle(first arrival, poll func()) mark {
 
 // revive makes an arrival live, and with it all that lead to it.
 func (s *staleness) revive(first arrival) {
-	work := append(s.reviving[:0], first)
+	s.reviving = append(s.reviving[:0], first)
+	work := s.reviving
 	for len(work) > 0 {
 		a := work[len(work)-1]
 		work = work[:len(work)-1]

@@ -26,7 +26,8 @@ func (a *attempt) weigh(ctx context.Context, work bfs.Work) error {
 	case !a.Stale:
 	case a.staleness.ignored > a.FreeWork+trialsPerStep*steps*a.order():
 		return errDearStale
-	case work.Passes > 1 && work.Wasted > 3*work.Transitions && work.Deepest && steps > max(a.FreeWork, *work.Memo) && work.States < 2*a.FreeWork:
+	case work.Passes > 1 && work.Wasted > 3*work.Transitions && work.Deepest &&
+		steps > max(a.FreeWork, *work.Memo) && work.States < 2*a.FreeWork:
 		// Guesses keep being refuted. The first levels show little of what dropping will save, but they must show some.
 		*work.Memo = 8 * steps
 		if !a.outgrows(ctx, mode{Symmetry: a.Symmetry}, work.Depth+1, work.States+work.States/8) {

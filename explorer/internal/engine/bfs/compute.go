@@ -112,7 +112,7 @@ func (w *worker) answer(op operation, state []uint64) (summary uint64, reusable 
 	default:
 		switch {
 		case group >= subjectFirst && w.reducer.Symmetry != nil:
-			reusable = w.findRepresentative(group-subjectFirst, state)
+			w.findRepresentative(group-subjectFirst, state)
 		case group > 0:
 			summary = w.revise(group, state)
 		default:

@@ -33,8 +33,10 @@ func (e *Engine) Conclude() (job.Outcome, error) {
 	if e.workers[0].reducer.Stale != nil && !e.Idle {
 		outcome.Depth = e.Sure - 1
 	}
-	if e.Doubt > 0 {
-		outcome.Coverage = job.Coverage{States: outcome.States, Transitions: outcome.Transitions}
+	if was := outcome.Coverage; e.Doubt > 0 { // It has exercised no claim, but its actions were not "never taken".
+		outcome.Coverage = job.Coverage{
+			States: was.States, Transitions: was.Transitions, Verbs: was.Verbs, Moves: was.Moves, SentKinds: was.SentKinds,
+		}
 	}
 	why := cmp.Or(reason(e.halt.Load()), e.why)
 	switch why {
@@ -60,7 +62,8 @@ func (e *Engine) Conclude() (job.Outcome, error) {
 	if e.superseded {
 		found = nil
 	}
-	if found == nil || found.err == nil {
+	// Repeating the calls can outlast the time limit, and nothing will rely on a search that is neither finished nor saved.
+	if found == nil && (why != cancelled || e.request.Snapshots != nil) || found != nil && found.err == nil {
 		if err := errors.Join(e.tables.Recheck(), e.journal.err); err != nil {
 			return job.Outcome{}, err
 		}

@@ -13,7 +13,7 @@ func (w *worker) renamePacked() {
 	out, group := &w.out, w.dropping.group
 	for i := out.settled / w.width; i < len(out.footprints); i++ {
 		state := out.words[i*w.width:][:w.width]
-		if _, fits := w.answer(opReduce.of(subjectFirst+group), state); !fits {
+		if w.answer(opReduce.of(subjectFirst+group), state); w.cutShort || !w.represented {
 			out.clear()
 			return
 		}
@@ -24,8 +24,9 @@ func (w *worker) renamePacked() {
 	out.settled = len(out.words)
 }
 
-// findRepresentative is the operation that leaves in w.representative that of a group's successor.
-func (w *worker) findRepresentative(group int, state []uint64) (fits bool) {
+// findRepresentative is the operation that leaves in w.representative that of a group's successor. Whether that
+// fits is no part of its result, since a journal is replayed at the last width.
+func (w *worker) findRepresentative(group int, state []uint64) {
 	w.unpackAll(state, w.vector)
 	w.dropping.group = group
 	if err := kernel.Guard(w.guarded.rename); err != nil {
@@ -38,10 +39,9 @@ func (w *worker) findRepresentative(group int, state []uint64) (fits bool) {
 			w.evaluator.Digest = tables.Absorb(w.evaluator.Digest, uint64(number))
 		}
 	}
-	if fits = w.packAll(w.vector, w.representative); !fits {
+	if w.represented = w.packAll(w.vector, w.representative); !w.represented {
 		w.e.stop(tooNarrow)
 	}
-	return fits
 }
 
 // colours sums those of the processes, and so is the same for all the states of a class.

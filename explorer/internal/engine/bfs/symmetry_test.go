@@ -7,10 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/recount-checker/recount/algorithms/raftelection"
 	"github.com/recount-checker/recount/explorer/internal/engine/bfs"
 	"github.com/recount-checker/recount/explorer/internal/job"
 	"github.com/recount-checker/recount/explorer/internal/oracle"
 	"github.com/recount-checker/recount/properties"
+	"github.com/recount-checker/recount/properties/spec"
 )
 
 func TestDifferentialSkippingByRankLosesNoClass(t *testing.T) {
@@ -39,4 +41,14 @@ func TestDifferentialSkippingByRankLosesNoClass(t *testing.T) {
 		compared++
 	})
 	assert.GreaterOrEqual(t, compared, 8)
+}
+
+func TestASymmetricSearchResumesAfterItsStatesHaveWidened(t *testing.T) {
+	request := requestFor(t, raftelection.Spec, spec.Sizes(5, 5))
+	want, stopped := reduced(t, request, 1), &shelf{}
+	request.Snapshots, request.MaxStates = stopped, want.States/2
+	reduced(t, request, 1)
+	require.NotEmpty(t, stopped.saved)
+	request.Snapshots, request.MaxStates = &shelf{resume: stopped.saved[len(stopped.saved)-1]}, 0
+	assert.Equal(t, want, reduced(t, request, 1))
 }

@@ -52,8 +52,9 @@ type worker struct {
 	widened   []uint64
 	reduction reduction
 	dropping  dropping
-	// representative is the latest that was found for a packed state.
+	// representative is the latest that was found for a packed state, and represented says that it fitted.
 	representative []uint64
+	represented    bool
 	// passes is the engine's count when the caches were made. They would hide from a new pass what it covers.
 	passes int
 }
